@@ -1,0 +1,1 @@
+"""Which words changed meaning, how, and is it real? Programs start from `lsc_platform.api`."""

@@ -1,0 +1,1 @@
+"""Controls, noise flags, the ranking and the cross-lingual experiments."""

@@ -1,0 +1,141 @@
+"""Reasons why a word may score high without a change of meaning (cf. Słowińska 2024, section 4.4)."""
+
+import polars as pl
+
+from lsc_platform.lexicon.frequencies import TOP_DOCUMENTS
+
+_CAPITALISED_SHARE = 0.5
+_BEFORE_STOP_SHARE = 0.8
+_CONCENTRATION = 0.6
+_MIN_DOCUMENTS = 10
+_MIN_OCCURRENCES = 10
+# The share of a word's occurrences in one period that have forms the other period (almost) never has.
+_OWN_FORMS_SHARE = 0.5
+_ROMAN_NUMERAL = r"^(x{0,3}(ii|iii|iv|vi|vii|viii|ix)|x{1,3}[iv]?)$"
+_VOWELS = r"[aeiouyàáâãäåæąăāèéêëęěēėìíîïīıòóôõöøőōœùúûüůűūýÿ]"
+# German gives every noun a capital, so there a capital says nothing.
+_CAPITALISES_NOUNS = ("de", "lb")
+
+
+def _percent(share: pl.Expr) -> pl.Expr:
+    return (100 * share).round().cast(pl.Int64)
+
+
+def _worst(words: pl.DataFrame, flag: str, share: pl.Expr, threshold: float, wording: str) -> pl.DataFrame:
+    """One row for each word whose share passes the threshold in some period."""
+    return (
+        words.with_columns(share=share)
+        .filter(pl.col("share") >= threshold, pl.col("count") >= _MIN_OCCURRENCES)
+        .sort("share", "period", descending=True)
+        .unique("word", keep="first")
+        .select("word", flag=pl.lit(flag), evidence=pl.format(wording, _percent(pl.col("share")), "period"))
+    )
+
+
+def _where(words: pl.DataFrame, flag: str, condition: pl.Expr, evidence: str) -> pl.DataFrame:
+    return words.filter(condition).select("word", flag=pl.lit(flag), evidence=pl.lit(evidence)).unique()
+
+
+def _names(words: pl.DataFrame, language: str) -> list[pl.DataFrame]:
+    tagged = _where(words, "name", pl.col("pos") == "PROPN", "tagged as a proper noun")
+    if language in _CAPITALISES_NOUNS:
+        return [tagged]
+    share = pl.col("capitalised") / pl.col("inside").clip(_MIN_OCCURRENCES // 2)
+    return [
+        tagged,
+        _worst(words, "name", share, _CAPITALISED_SHARE, "capitalised inside {}% of its sentences in {}"),
+    ]
+
+
+def _fragments(words: pl.DataFrame) -> list[pl.DataFrame]:
+    lemma, letters = pl.col("lemma"), pl.col("lemma").str.len_chars()
+    is_rare = pl.col("per_million").min().over("word") < 300  # short function words are frequent
+    in_alphabet = lemma.str.contains(r"^[\p{Latin}\p{Cyrillic}\p{Greek}]+$")
+    no_vowel = lemma.str.contains(r"^[a-zł]{1,4}$") & ~lemma.str.contains(_VOWELS)
+    stop_share = pl.when(letters <= 4).then(pl.col("before_stop") / pl.col("count"))
+    return [
+        _where(words, "numeral", lemma.str.contains(r"^\W*\d") | (pl.col("pos") == "NUM"), "a number"),
+        _where(words, "numeral", lemma.str.contains(_ROMAN_NUMERAL) & is_rare, "a Roman numeral"),
+        _where(words, "abbreviation", lemma.str.contains(r"\p{L}\."), "written with a full stop"),
+        _worst(
+            words,
+            "abbreviation",
+            stop_share,
+            _BEFORE_STOP_SHARE,
+            "{}% of its uses in {} come before a full stop",
+        ),
+        _where(
+            words,
+            "fragment",
+            is_rare & in_alphabet & ((letters <= 2) | no_vowel),
+            "very short, or without a vowel",
+        ),
+        _where(
+            words,
+            "fragment",
+            lemma.str.contains(r"^[^\p{L}\p{N}]|[^\p{L}\p{N}\p{M}.]$"),
+            "starts or ends with punctuation",
+        ),
+        _where(words, "fragment", pl.col("pos") == "X", "the tagger found no part of speech"),
+    ]
+
+
+def _concentrated(words: pl.DataFrame, documents: dict[str, int]) -> pl.DataFrame:
+    has_many = pl.col("period").is_in(
+        [period for period, count in documents.items() if count >= _MIN_DOCUMENTS]
+    )
+    share = pl.when(has_many).then(pl.col("in_top_documents") / pl.col("count"))
+    return _worst(
+        words,
+        "few documents",
+        share,
+        _CONCENTRATION,
+        f"{TOP_DOCUMENTS} documents hold {{}}% of its uses in {{}}",
+    )
+
+
+def _form_shifts(forms: pl.DataFrame) -> pl.DataFrame:
+    """Forms that make up a word in one period and are missing in another: OCR, spelling or a wrong lemma."""
+    shares = forms.with_columns(total=pl.sum("count").over("word", "period")).filter(
+        pl.col("total") >= _MIN_OCCURRENCES
+    )
+    shares = shares.with_columns(
+        share=pl.col("count") / pl.col("total"), periods=pl.n_unique("period").over("word")
+    )
+    elsewhere = (
+        pl.when(pl.len().over("word", "form") == pl.col("periods"))
+        .then(pl.min("share").over("word", "form"))
+        .otherwise(0)
+    )
+    # Rare inflections are missing by chance, so only a word's main forms count.
+    own = shares.filter(pl.col("share") >= 0.15, pl.col("count") >= 5, elsewhere < pl.col("share") / 20)
+    summed = (
+        own.sort("count", "form", descending=True)
+        .group_by("word", "period")
+        .agg(pl.sum("share"), pl.first("total").alias("count"), pl.first("form"))
+    )
+    flagged = (
+        summed.filter(pl.col("share") >= _OWN_FORMS_SHARE)
+        .sort("share", "period", descending=True)
+        .unique("word", keep="first")
+    )
+    wording = 'forms such as "{}" are {}% of its uses in {} and all but absent in another period'
+    return flagged.select(
+        "word",
+        flag=pl.lit("forms differ"),
+        evidence=pl.format(wording, "form", _percent(pl.col("share")), "period"),
+    )
+
+
+def noise_flags(
+    words: pl.DataFrame, forms: pl.DataFrame, documents: dict[str, int], language: str
+) -> pl.DataFrame:
+    """`word`, `flag` and `evidence`, from each period's word and form counts."""
+    shared = words.filter(pl.len().over("word") >= 2)
+    found = [
+        *_names(shared, language),
+        *_fragments(shared),
+        _concentrated(shared, documents),
+        _form_shifts(forms.join(shared, on="word", how="semi")),
+    ]
+    return pl.concat(found).unique(["word", "flag"], keep="first", maintain_order=True).sort("word", "flag")

@@ -1,0 +1,1 @@
+"""Contextual embeddings: usages, encoders, metrics and senses."""

@@ -1,0 +1,102 @@
+"""Usage matrices: the vectors of a word's usages in each period, read a few hundred words at a time."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import polars as pl
+
+from lsc_platform.runtime.arrays import Array, read_block
+from lsc_platform.runtime.artefacts import Artefacts
+from lsc_platform.study.periods import compared_pairs
+
+_USAGES_PER_CHUNK = 20_000
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """Standardise each dimension. A plain encoder has a few huge ones, which would decide every cosine."""
+
+    mean: Array
+    deviation: Array
+
+    @classmethod
+    def fit(cls, vectors: Array) -> Self:
+        return cls(vectors.mean(axis=0), np.maximum(vectors.std(axis=0), 1e-6))
+
+    def apply(self, vectors: Array) -> Array:
+        return np.asarray((vectors - self.mean) / self.deviation)
+
+
+def default_metric(scaling: Scaling | None) -> str:
+    """The metric that does best on DWUG: PRT for standardised plain encoders, APD for XL-Lexeme."""
+    return "prt" if scaling else "apd"
+
+
+@dataclass(frozen=True)
+class Block:
+    """Usages and their vectors in memory, row by row, with those of one word and period together."""
+
+    usages: pl.DataFrame
+    vectors: Array
+    periods: list[str]
+
+    @cached_property
+    def groups(self) -> dict[str, dict[str, slice]]:
+        """Each word's rows in each period where it has any."""
+        found: dict[str, dict[str, slice]] = {}
+        rows = self.usages.with_row_index("at").group_by("word", "period", maintain_order=True)
+        for word, period, first, count in rows.agg(pl.first("at"), pl.len()).iter_rows():
+            found.setdefault(word, {})[period] = slice(first, first + count)
+        return found
+
+    def comparisons(self) -> list[tuple[str, str, str, slice, slice]]:
+        """Word, two periods and the word's rows in each, wherever it has usages in both."""
+        return [
+            (word, earlier, later, rows[earlier], rows[later])
+            for earlier, later in compared_pairs(self.periods)
+            for word, rows in self.groups.items()
+            if earlier in rows and later in rows
+        ]
+
+
+@dataclass(frozen=True)
+class UsageMatrices:
+    """A language's matrices on disk. `usages` has each one's `period`, and its `row` in that period's file."""
+
+    usages: pl.DataFrame
+    files: dict[str, Path]
+    scaling: Scaling | None
+
+    @classmethod
+    def open(cls, artefacts: Artefacts) -> Self:
+        stored = artefacts.by_period("usage_matrices")
+        usages = pl.concat(item.table().with_row_index("row") for item in artefacts.all("usages"))
+        backgrounds = [path for item in stored.values() if (path := item.path / "background.npy").exists()]
+        return cls(
+            usages.sort("word", maintain_order=True),
+            {period: item.path / "vectors.npy" for period, item in stored.items()},
+            Scaling.fit(np.concatenate([np.load(path) for path in backgrounds])) if backgrounds else None,
+        )
+
+    def only(self, words: Sequence[str]) -> Self:
+        return replace(self, usages=self.usages.filter(pl.col("word").is_in(list(words))))
+
+    def chunks(self, *columns: str) -> Iterator[Self]:
+        """Parts that hold whole words, each small enough to load and to send to a worker."""
+        usages = self.usages.select("word", "period", "row", *columns)
+        chunk = pl.col("at").first().over("word") // _USAGES_PER_CHUNK
+        numbered = usages.with_row_index("at").with_columns(at=chunk)
+        for part in numbered.partition_by("at", include_key=False):
+            yield replace(self, usages=part)
+
+    def load(self) -> Block:
+        width = max(np.load(path, mmap_mode="r").shape[1] for path in self.files.values())
+        vectors = np.empty((len(self.usages), width), np.float32)
+        for period, path in self.files.items():
+            if (here := (self.usages["period"] == period).to_numpy()).any():
+                vectors[here] = read_block(path, self.usages["row"].to_numpy()[here])
+        return Block(self.usages, self.scaling.apply(vectors) if self.scaling else vectors, list(self.files))

@@ -1,0 +1,1 @@
+"""From dated files to one token table."""

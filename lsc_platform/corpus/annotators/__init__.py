@@ -1,0 +1,1 @@
+"""Annotators turn passages of text into tokens with sentence, offsets, lemma and POS."""

@@ -1,0 +1,62 @@
+"""Decide each document's period, or the reason why it is left out."""
+
+import json
+
+import polars as pl
+
+from lsc_platform.errors import UserError
+from lsc_platform.runtime.tables import column_key
+from lsc_platform.study.periods import parse_span
+
+CATALOGUE_COLUMNS = (
+    "key", "position", "label", "part", "date", "year", "metadata", "wanted", "content", "characters", "has_letters",
+)  # fmt: skip
+
+
+def assign_periods(documents: pl.DataFrame, periods: list[str]) -> pl.DataFrame:
+    """Add `period` and `reason`; exactly one is set. Of identical texts, the earliest stays."""
+    year = pl.col("year")
+    by_year = [
+        pl.when(year.is_between(*span)).then(pl.lit(period))
+        for period in periods
+        if (span := parse_span(period))
+    ]
+    period = pl.coalesce("assigned_period", *by_year)
+    reason = (
+        pl.when(~pl.col("wanted")).then(pl.lit("filtered out"))
+        .when(~pl.col("has_letters")).then(pl.lit("empty"))
+        .when(period.is_null() & year.is_null()).then(pl.lit("undated"))
+        .when(period.is_null()).then(pl.lit("outside the periods"))
+    )  # fmt: skip
+    is_copy = pl.col("reason").is_null() & ~pl.struct("content", "reason").is_first_distinct()
+    return (
+        documents.with_row_index("order")
+        .with_columns(period=period, reason=reason)
+        .sort("year", "order", nulls_last=True)
+        .with_columns(reason=pl.when(is_copy).then(pl.lit("duplicate")).otherwise("reason"))
+        .with_columns(period=pl.when(pl.col("reason").is_null()).then("period"))
+        .sort("order")
+        .drop("order")
+    )
+
+
+def name_documents(documents: pl.DataFrame) -> pl.DataFrame:
+    """Add `name`, and `whole`: one number for all the parts of a long document."""
+    label = pl.when(pl.col("label") != "").then("label")
+    part = pl.when(pl.col("part") > 0).then(pl.format("part {}", pl.col("part") + 1))
+    return documents.with_columns(
+        name=pl.concat_str("file", label, part, separator=", ", ignore_nulls=True),
+        whole=(pl.col("part") == 0).cum_sum(),
+    )
+
+
+def metadata_values(documents: pl.DataFrame, column: str, setting: str) -> pl.Series:
+    """One metadata column, null where a document has no value."""
+    rows = [json.loads(cells) for cells in documents["metadata"]]
+    key = column_key(column)
+    if not any(key in row for row in rows):
+        known = ", ".join(sorted({name for row in rows for name in row})) or "none"
+        raise UserError(
+            f'{setting}: no document has the metadata "{column}". Use one that they have: {known}.'
+        )
+    return pl.Series([row.get(key) or None for row in rows], dtype=pl.String)

@@ -1,0 +1,34 @@
+"""Signs that texts are in another language than stated, or were decoded wrongly before they came."""
+
+from collections import Counter
+from functools import cache
+from typing import Any
+
+import polars as pl
+
+# UTF-8 once read as Windows-1252 or -1250, and the mark left by a failed decoding.
+_GARBLED = r"[ÃÂ][\u0080-\u00bf‰€]|â€|[ÅĹ][‚›„¼ºĽ]|Ä[…™‡]|\uFFFD"
+_SAMPLE_CHARACTERS = 2_000
+_SAMPLES_PER_SHARD = 10
+
+
+def garbled_characters(texts: pl.Series) -> int:
+    return int(texts.str.count_matches(_GARBLED).sum())
+
+
+@cache
+def _identifier() -> Any:
+    from py3langid.langid import MODEL_FILE, LanguageIdentifier
+
+    return LanguageIdentifier.from_model_file(MODEL_FILE)
+
+
+def languages_found(texts: pl.Series, expected: str) -> Counter[str]:
+    """Characters per language, judged on the middle of the longest texts. Empty for an unknown language."""
+    found: Counter[str] = Counter()
+    if expected not in _identifier().labels:
+        return found
+    for text in sorted(texts, key=len)[-_SAMPLES_PER_SHARD:]:
+        start = max(0, (len(text) - _SAMPLE_CHARACTERS) // 2)
+        found[_identifier().classify(text[start : start + _SAMPLE_CHARACTERS])[0]] += len(text)
+    return found

@@ -1,0 +1,158 @@
+"""The Polish Parliamentary Corpus: one folder a sitting, unpacked or inside a zip or tar."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+
+from lsc_platform.corpus.document import PARAGRAPH_BREAK, Document, Tokens, nfc
+from lsc_platform.corpus.filters import is_wanted
+from lsc_platform.corpus.readers.archives import unpacked_folders
+from lsc_platform.corpus.readers.polish_layers import Sentence, read_ccl, read_nkjp
+from lsc_platform.corpus.readers.xml import stream_elements
+from lsc_platform.corpus.sentences import abbreviations, ends_sentence
+from lsc_platform.corpus.sources import SITTING_FILES, SITTING_TEXT
+from lsc_platform.corpus.tagsets import to_upos
+from lsc_platform.errors import UserError
+from lsc_platform.runtime.text import MAX_DOCUMENT_CHARACTERS, plain_name, too_long
+from lsc_platform.study.schema import Source
+
+_STAGE_NOTE = re.compile(r"(?:\((?:[^()]|\([^()]*\))*\)[\s.,;:*]*)+")
+_SHORT_FORMS = abbreviations("pl")
+_HOUSES = {"sejm": "sejm", "senat": "senat", "sjm": "sejm", "snt": "senat"}
+_SEARCH_AHEAD = 80
+_MAX_UNMATCHED_SHARE = 0.05
+
+
+@dataclass
+class _Utterance:
+    text: str
+    offset: int | None = None  # where it lies in the document; stage notes lie nowhere
+    continues_sentence: bool = False
+
+
+def read(path: Path, source: Source) -> Iterator[Document]:
+    if plain_name(path) == SITTING_TEXT:
+        yield _read_sitting(path.parent, PurePosixPath(path.parent.as_posix()), "", source)
+        return
+    for inner, folder in unpacked_folders(path, SITTING_FILES):
+        try:
+            if any(plain_name(file) == SITTING_TEXT for file in folder.iterdir()):
+                yield _read_sitting(folder, inner, str(inner), source)
+        except UserError as error:
+            raise UserError(str(error).replace(str(folder), f"{path}/{inner}")) from None
+
+
+def _read_sitting(folder: Path, place: PurePosixPath, label: str, source: Source) -> Document:
+    files = {plain_name(file): file for file in sorted(folder.iterdir())}
+    metadata = _house_and_kind(place)
+    date = _header_date(files["header.xml"]) if "header.xml" in files else ""
+    if not is_wanted(source, date, metadata, undecided=True):
+        return Document("", date, label, metadata)
+    utterances, text = _join_utterances(files[SITTING_TEXT], source.encoding)
+    tokens = None
+    if layer := files.get("ann_morphosyntax.xml"):
+        tokens = _align(layer, read_nkjp(layer), utterances)
+    elif layer := files.get("anno.ccl"):
+        tokens = _align(layer, read_ccl(layer), utterances)
+    return Document(text, date, label, metadata, tokens)
+
+
+def _house_and_kind(place: PurePosixPath) -> dict[str, str]:
+    """From `<term>/sejm/posiedzenia/pp/<id>`, or else from an id like `191922-sjm-ppxxx-00001-01`."""
+    parts = place.parts
+    if len(parts) >= 4 and parts[-4] in _HOUSES:
+        return {"house": parts[-4], "section": parts[-3], "kind": parts[-2]}
+    match = re.match(r"\d+-(sjm|snt)-([a-z]+?)x*-", place.name)
+    return {"house": _HOUSES[match[1]], "kind": match[2]} if match else {"house": "", "kind": ""}
+
+
+def _header_date(path: Path) -> str:
+    dates = [each.findtext("{*}bibl/{*}date", "").strip() for each in stream_elements(path, "sourceDesc")]
+    return str(dates[0]) if dates else ""
+
+
+def _join_utterances(path: Path, encoding: str) -> tuple[list[_Utterance], str]:
+    """The utterances in file order, and the speech alone, with interrupted sentences made whole."""
+    utterances: list[_Utterance] = []
+    paragraphs: list[list[_Utterance]] = []
+    unfinished: dict[str, list[_Utterance]] = {}
+    division, note_ended_sentence, length = None, False, 0
+    for element in stream_elements(path, "u", encoding):
+        utterance = _Utterance(" ".join(nfc("".join(element.itertext())).split()))
+        utterances.append(utterance)
+        speaker = element.get("who", "")
+        if (length := length + len(utterance.text)) > MAX_DOCUMENT_CHARACTERS:
+            raise too_long(path)
+        if element.getparent() is not division:
+            division, unfinished = element.getparent(), {}
+        # In 1919 whole speeches are marked as commentary too, so the brackets decide.
+        if not utterance.text or (speaker == "#komentarz" and _STAGE_NOTE.fullmatch(utterance.text)):
+            note_ended_sentence = utterance.text.endswith(").")
+            continue
+        paragraph = unfinished.pop(speaker, None)
+        starts_anew = note_ended_sentence and utterance.text[0].isupper()
+        if paragraph and not (starts_anew and paragraph[-1].text[-1].isalnum()):
+            utterance.continues_sentence = True
+            paragraph.append(utterance)
+        else:
+            paragraph = [utterance]
+            paragraphs.append(paragraph)
+        if not ends_sentence(utterance.text, _SHORT_FORMS):
+            unfinished[speaker] = paragraph
+        note_ended_sentence = False
+    offset = 0
+    for paragraph in paragraphs:
+        for utterance in paragraph:
+            utterance.offset = offset
+            offset += len(utterance.text) + 1
+        offset += len(PARAGRAPH_BREAK) - 1
+    return utterances, PARAGRAPH_BREAK.join(" ".join(each.text for each in group) for group in paragraphs)
+
+
+def _align(path: Path, sentences: Iterator[Sentence], utterances: list[_Utterance]) -> Tokens:
+    """Find the layer's tokens in the utterances, in order, and give them their place in the document."""
+    transcript = "\n".join(utterance.text for utterance in utterances)
+    found: list[tuple[int, int, str, str, bool]] = []
+    number, begins, cursor, total, unmatched = -1, 0, 0, 0, 0
+    ends, shift = -1, None
+    for forms, lemmas, tags in sentences:
+        total += len(forms)
+        opens = ends_sentence(transcript[max(begins, cursor - 24) : cursor], _SHORT_FORMS)
+        for form, lemma, tag in zip(forms, lemmas, tags, strict=True):
+            start = transcript.find(form, cursor, cursor + len(form) + _SEARCH_AHEAD)
+            if start < 0:  # the layer may leave out an utterance, such as a stage note
+                start = transcript.find("\n" + form, cursor, cursor + 100 * _SEARCH_AHEAD) + 1 or -1
+            if start < 0 or not form:
+                unmatched += 1
+                continue
+            cursor = start + len(form)
+            while start > ends:
+                number += 1
+                utterance = utterances[number]
+                begins, ends = ends + 1, ends + 1 + len(utterance.text)
+                shift = None if utterance.offset is None else utterance.offset - begins
+                opens = not utterance.continues_sentence
+            if shift is not None:
+                found.append((start + shift, cursor + shift, lemma, tag, opens))
+                opens = False
+    if unmatched > _MAX_UNMATCHED_SHARE * total:
+        raise UserError(
+            f"{path}: {unmatched} of its {total} tokens are not in {SITTING_TEXT}. "
+            "Use both files from one release, or remove this one."
+        )
+    found.sort()
+    sentence = -1
+    return Tokens(
+        sentence=[max(sentence := sentence + token[4], 0) for token in found],
+        start=[token[0] for token in found],
+        end=[token[1] for token in found],
+        lemma=[token[2] for token in found],
+        pos=[_pos(token[2], token[3]) for token in found],
+    )
+
+
+def _pos(lemma: str, tag: str) -> str | None:
+    """NKJP has no tag for proper nouns, but gives them capitalised lemmas."""
+    upos = to_upos(tag)
+    return "PROPN" if upos == "NOUN" and lemma[:1].isupper() else upos

@@ -1,0 +1,1 @@
+"""Gold data, tuning and the WiC annotation round."""

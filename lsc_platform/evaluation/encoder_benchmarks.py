@@ -1,0 +1,114 @@
+"""Score an encoder on public gold data: DWUG for graded change and senses, MCL-WiC for pairs."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import polars as pl
+from sklearn.metrics import adjusted_rand_score
+
+from lsc_platform.analysis.permutation import permutation_test
+from lsc_platform.analysis.statistics import spearman
+from lsc_platform.contextual.checkpoints import Checkpoint
+from lsc_platform.contextual.matrices import Block, Scaling, default_metric
+from lsc_platform.contextual.metrics import KEY_SCHEMA, METRICS, measure, paired_distances
+from lsc_platform.contextual.senses import find_senses
+from lsc_platform.contextual.tokenising import load_tokeniser
+from lsc_platform.contextual.vectors import Encoded
+from lsc_platform.evaluation.dwug import Dwug, read_dwug
+from lsc_platform.evaluation.mcl_wic import score_wic
+from lsc_platform.evaluation.scores import classification, spearman_interval
+from lsc_platform.runtime.arrays import Array
+
+Encode = Callable[[pl.DataFrame], Encoded]
+_KEY = KEY_SCHEMA.names()
+
+
+def _vectors(usages: pl.DataFrame, checkpoint: Checkpoint, encode: Encode) -> tuple[Array, Scaling | None]:
+    vectors = encode(usages).matrix()
+    scaling = None if load_tokeniser(checkpoint).markers else Scaling.fit(vectors)
+    return (scaling.apply(vectors) if scaling else vectors), scaling
+
+
+def benchmark_dwug(
+    folder: Path, checkpoint: Checkpoint, encode: Encode, max_usages: int | None = None
+) -> dict[str, Any]:
+    """Spearman with graded change for each metric and for the controlled score, and how good the senses are."""
+    data = read_dwug(folder, max_usages)
+    vectors, scaling = _vectors(data.usages, checkpoint, encode)
+    # Identifiers do not name documents in every set, so each usage counts as its own.
+    number = pl.int_range(pl.len())
+    form = pl.col("sentence").str.slice(pl.col("start"), pl.col("end") - pl.col("start"))
+    block = Block(
+        data.usages.with_columns(unit=number, document=number, row=number, form=form), vectors, data.periods
+    )
+    controlled = permutation_test(block, seed=0).select(*_KEY, controlled="score")
+    scored = data.gold.join(measure(block), on=_KEY).join(controlled, on=_KEY).sort(_KEY)
+    names = [*METRICS, "controlled"]
+    return {
+        "spearman": {name: spearman(scored[name], scored["graded"])[0] for name in names},
+        "interval": {name: spearman_interval(scored[name], scored["graded"]) for name in names},
+        "default_metric": default_metric(scaling),
+        "words": len(scored),
+        "usages": len(data.usages),
+        "without_score": data.gold.join(scored, on=_KEY, how="anti")["word"].sort().to_list(),
+        "senses": _score_senses(data, block),
+    }
+
+
+def _score_senses(data: Dwug, block: Block) -> dict[str, float | None]:
+    _, changes, assigned = find_senses(block)
+    labelled = data.gold.drop_nulls("binary").join(changes, on=_KEY)
+    changed = labelled["binary"].to_numpy()
+    said = classification(
+        changed, labelled["change"].is_in(["sense gained", "sense lost", "sense gained and lost"])
+    )
+    scores = {
+        "binary_accuracy": said["accuracy"],
+        "binary_accuracy_of_majority": float(max(changed.mean(), 1 - changed.mean()))
+        if len(changed)
+        else None,
+        "binary_f1": said["f1"],
+        "binary_f1_of_all_changed": classification(changed, np.ones_like(changed))["f1"],
+    }
+    clustered = block.usages.join(assigned.select("row", "sense"), on="row").filter(pl.col("cluster") >= 0)
+    if clustered.is_empty():
+        return scores
+    guesses = {
+        "adjusted_rand": "sense",
+        "adjusted_rand_of_one_sense": "word",
+        "adjusted_rand_of_sense_per_period": "period",
+    }
+    words = clustered.partition_by("word")
+    return scores | {
+        name: float(np.mean([adjusted_rand_score(word["cluster"], word[column]) for word in words]))
+        for name, column in guesses.items()
+    }
+
+
+def benchmark_wic(
+    folder: Path, checkpoint: Checkpoint, encode: Encode, max_pairs: int | None = None
+) -> dict[str, Any]:
+    def distances(sets: list[pl.DataFrame]) -> list[Array]:
+        vectors, _ = _vectors(pl.concat(sets), checkpoint, encode)
+        return [
+            paired_distances(part) for part in np.split(vectors, np.cumsum([len(each) for each in sets])[:-1])
+        ]
+
+    return score_wic(folder, distances, max_pairs)
+
+
+def dwug_table(scores: dict[str, Any]) -> pl.DataFrame:
+    rows = [
+        (name, rho, *(scores["interval"][name] or (None, None))) for name, rho in scores["spearman"].items()
+    ]
+    return pl.DataFrame(
+        rows,
+        schema={"metric": pl.String, **dict.fromkeys(("spearman", "low", "high"), pl.Float64)},
+        orient="row",
+    )
+
+
+def wic_table(scores: dict[str, Any]) -> pl.DataFrame:
+    return pl.DataFrame({"set": name, **found} for name, found in scores.items())

@@ -1,0 +1,93 @@
+"""Gold change scores for words, as SemEval-2020 Task 1 published them or as a user's table."""
+
+import math
+from pathlib import Path
+
+import polars as pl
+
+from lsc_platform.analysis.statistics import spearman
+from lsc_platform.corpus.tagsets import to_upos
+from lsc_platform.errors import UserError
+from lsc_platform.evaluation.scores import classification
+from lsc_platform.lexicon.words import match_words
+from lsc_platform.runtime.tables import read_rows, read_words, read_yes_no
+from lsc_platform.runtime.text import read_lines
+
+_SCHEMA = pl.Schema({"target": pl.String, "graded": pl.Float64, "binary": pl.Boolean})
+
+
+def _number(text: str, where: str) -> float:
+    try:
+        value = float(text.replace(",", "."))
+    except ValueError:
+        value = math.nan
+    if not math.isfinite(value):
+        raise UserError(f'{where}: "{text}" is not a score. Write a number such as 0.25.')
+    return value
+
+
+def read_gold(path: Path) -> pl.DataFrame:
+    if not path.is_dir():
+        rows = [
+            (
+                cells["word"],
+                _number(cells["graded"], where),
+                read_yes_no(cells["binary"], where) if cells.get("binary") else None,
+            )
+            for line, cells in read_rows(
+                path, {"word": ["word", "lemma", "target"], "graded": ["graded", "score", "change_graded"]}
+            )
+            for where in [f"{path}, line {line}"]
+        ]
+        return pl.DataFrame(rows, schema=_SCHEMA, orient="row")
+    graded, binary = (
+        {
+            word: _number(value.strip(), f"{truth}, line {number}")
+            for number, line in enumerate(read_lines(truth), 1)
+            if line.strip()
+            for word, _, value in [line.partition("\t")]
+        }
+        for truth in (path / "truth" / "graded.txt", path / "truth" / "binary.txt")
+    )
+    rows = [
+        (word, graded[word], bool(binary[word]) if word in binary else None)
+        for word in read_words(path / "targets.txt")
+        if word in graded
+    ]
+    return pl.DataFrame(rows, schema=_SCHEMA, orient="row")
+
+
+def with_study_words(gold: pl.DataFrame, vocabulary: pl.DataFrame) -> pl.DataFrame:
+    """Add the study's `word` for each target: `attack_nn` is itself, or else `attack_noun`, or else `attack`."""
+
+    def spellings(target: str) -> list[str]:
+        lemma, _, tag = target.rpartition("_")
+        return [target, f"{lemma}_{to_upos(tag)}", lemma] if lemma else [target]
+
+    matches = match_words((each for target in gold["target"] for each in spellings(target)), vocabulary)
+    words = [
+        next((word for each in spellings(target) for word in matches[each]), None)
+        for target in gold["target"]
+    ]
+    return gold.with_columns(word=pl.Series(words, dtype=pl.String))
+
+
+def evaluate(gold: pl.DataFrame, scores: pl.DataFrame) -> dict[str, float | str | None]:
+    """Spearman with the graded scores, and binary accuracy.
+
+    A target counts as changed if its `q_value` is below 0.05 or, without one, if it scores above the targets' mean.
+    """
+    both = gold.join(scores, on="word", how="left", maintain_order="left")
+    scored = both.drop_nulls("score")
+    labelled = scored.with_columns(
+        said=pl.coalesce(pl.col("q_value") < 0.05, pl.col("score") > pl.mean("score"))
+    ).drop_nulls("binary")
+    rho, p_value = spearman(scored["score"], scored["graded"])
+    return {
+        "targets": len(gold),
+        "scored": len(scored),
+        "spearman": rho,
+        "p_value": p_value,
+        "accuracy": classification(labelled["binary"], labelled["said"])["accuracy"],
+        "without_score": " ".join(both.filter(pl.col("score").is_null())["target"]),
+    }

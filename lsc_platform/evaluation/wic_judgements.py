@@ -1,0 +1,100 @@
+"""Read the filled sheets of the Word-in-Context round, and settle what the annotators agree on."""
+
+import re
+from collections.abc import Sequence
+from itertools import combinations
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from lsc_platform.errors import UserError
+from lsc_platform.evaluation.wic_sheets import CLOSES, JUDGEMENTS, OPENS
+from lsc_platform.runtime.spreadsheets import FORMULA_GUARD
+from lsc_platform.runtime.tables import read_rows
+
+_SPELLINGS = {**{word: word for word in JUDGEMENTS}, "s": "same", "d": "different", "x": "discard", "": None}
+_COLUMNS = ("pair", "language", "word", "sentence_1", "sentence_2", "judgement")
+_MARKED = re.compile(rf"(?:{FORMULA_GUARD}(?=[=+@-]))?(.*){OPENS}(.+){CLOSES}(.*)", re.DOTALL)
+
+
+def read_sheets(paths: Sequence[Path], language: str) -> pl.DataFrame:
+    """The judgements for one language. A sheet's name tells its annotator; untouched sheets are ignored.
+
+    The sentences come from the sheets, so that judgements outlive a change of the sample.
+    """
+    rows, files = [], dict[str, Path]()
+    for path in paths:
+        found = []
+        for line, cells in read_rows(
+            path, {name: [name] for name in _COLUMNS} | {"judgement": ["judgement", "judgment"]}
+        ):
+            if cells["judgement"].casefold() not in _SPELLINGS:
+                raise UserError(
+                    f'{path}, line {line}: "{cells["judgement"]}" is no judgement. Write same, different or discard.'
+                )
+            if not all(_MARKED.fullmatch(cells[name]) for name in ("sentence_1", "sentence_2")):
+                raise UserError(
+                    f"{path}, line {line}: a sentence has lost its {OPENS}marked word{CLOSES}. Restore it, and save as xlsx or UTF-8 CSV."
+                )
+            if cells["language"].lower() == language:
+                found.append(
+                    (
+                        path.stem,
+                        cells["pair"].lower(),
+                        *(cells[name] for name in _COLUMNS[2:5]),
+                        _SPELLINGS[cells["judgement"].casefold()],
+                    )
+                )
+        if any(row[-1] for row in found):
+            if files.setdefault(path.stem, path) != path:
+                raise UserError(
+                    f"{files[path.stem]} and {path} are both filled in. Keep one, or name each after its annotator."
+                )
+            if len({(row[1], row[-1]) for row in found}) > len({row[1] for row in found}):
+                raise UserError(f"{path}: one pair has two rows with different judgements. Keep one of them.")
+            rows += found
+    schema = dict.fromkeys(("annotator", "pair", *_COLUMNS[2:]), pl.String)
+    return pl.DataFrame(rows, schema=schema, orient="row").unique(["annotator", "pair"], maintain_order=True)
+
+
+def settle(judgements: pl.DataFrame) -> pl.DataFrame:
+    """Each pair's `outcome`: discarded, unfinished, disagreed, or the judgement that all its annotators share."""
+    said = pl.col("judgement")
+    outcome = (
+        pl.when((said == "discard").any()).then(pl.lit("discarded"))
+        .when(said.has_nulls()).then(pl.lit("unfinished"))
+        .when(said.n_unique() > 1).then(pl.lit("disagreed"))
+        .otherwise(said.first())
+    )  # fmt: skip
+    return (
+        judgements.group_by("pair")
+        .agg(pl.first("word", "sentence_1", "sentence_2"), outcome=outcome)
+        .sort("word", "pair")
+    )
+
+
+def cohens_kappa(judgements: pl.DataFrame, pairs: pl.DataFrame) -> float | None:
+    """Kappa over the pairs that were judged and not discarded; with more annotators, the mean of each two."""
+    from sklearn.metrics import cohen_kappa_score
+
+    usable = pairs.filter(~pl.col("outcome").is_in(["discarded", "unfinished"]))
+    sheets = judgements.join(usable, on="pair", how="semi").partition_by("annotator")
+    overlaps = [
+        first.join(second, on="pair").select("judgement", "judgement_right")
+        for first, second in combinations(sheets, 2)
+    ]
+    kappas = [
+        cohen_kappa_score(*both.to_numpy().T) for both in overlaps if len(np.unique(both.to_numpy())) > 1
+    ]
+    return float(np.mean(kappas)) if kappas else None
+
+
+def usages_of(pairs: pl.DataFrame) -> pl.DataFrame:
+    """All first sentences and then all second ones, unmarked, with the target's offsets."""
+    rows = []
+    for sentence in [*pairs["sentence_1"], *pairs["sentence_2"]]:
+        match = _MARKED.fullmatch(sentence)
+        assert match
+        rows.append(("".join(match.groups()), len(match[1]), len(match[1] + match[2])))
+    return pl.DataFrame(rows, schema=["sentence", "start", "end"], orient="row")

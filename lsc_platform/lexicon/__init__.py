@@ -1,0 +1,1 @@
+"""Frequencies, lemma lists, etymology and cognates."""

@@ -1,0 +1,53 @@
+"""The word lists of both theses, as flags on one table."""
+
+import polars as pl
+
+from lsc_platform.corpus.tagsets import OPEN_CLASSES
+from lsc_platform.lexicon.words import match_words
+from lsc_platform.study.schema import Contextual, Lists
+
+
+def word_lists(frequencies: pl.DataFrame, documents: dict[str, int], settings: Lists) -> pl.DataFrame:
+    """Every word of two or more periods, most frequent first. A flag holds if it does in every period.
+
+    `frequencies` has each period's words in order of frequency. Without POS tags, all count as content.
+    """
+    is_content = pl.col("pos").is_in(OPEN_CLASSES).fill_null(True)
+    share = pl.col("documents") / pl.col("period").replace_strict(documents, return_dtype=pl.Int64)
+    flags = {
+        "top_content": is_content & (is_content.cum_sum().over("period") <= settings.content_words),
+        "top_all": pl.int_range(pl.len()).over("period") < settings.all_words,
+        "widespread": share >= settings.document_share,
+    }
+    everywhere = pl.len() == len(documents)
+    return (
+        frequencies.with_columns(**flags)
+        .filter(pl.len().over("word") >= 2)
+        .group_by("word")
+        .agg(
+            pl.col("lemma").min(),
+            pl.col("pos").sort_by("count", "pos").last(),
+            *(pl.col(flag).all() & everywhere for flag in flags),
+            mean_count=pl.sum("count") / len(documents),
+            min_count=pl.when(everywhere).then(pl.min("count")).otherwise(0),
+        )
+        .sort("mean_count", "word", descending=[True, False])
+    )
+
+
+def contextual_targets(
+    words: pl.DataFrame, settings: Contextual, asked: list[str] | None
+) -> tuple[list[str], list[str]]:
+    """The words to encode, and the entries of the user's list that no two periods have.
+
+    Without a list (Słowińska 2024, section 3.2.3): words frequent enough in every period, less the commonest.
+    """
+    is_frequent = pl.col("min_count") >= settings.min_count
+    if asked is None:
+        chosen = words.filter(is_frequent)["word"][settings.skip_most_frequent :].to_list()
+        return chosen[: settings.max_words], []
+    matches, frequent = match_words(asked, words), set(words.filter(is_frequent)["word"])
+    # "bank" means bank_noun and bank_verb, but not a tagger's stray bank_adj.
+    meant = ([word for word in found if word in frequent] or found[:1] for found in matches.values())
+    chosen = list(dict.fromkeys(word for found in meant for word in found))
+    return chosen[: settings.max_words], [entry for entry, found in matches.items() if not found]

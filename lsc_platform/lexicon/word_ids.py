@@ -1,0 +1,57 @@
+"""The token table as integers: what the trainers and the usage sampler read."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pyarrow.parquet as pq
+
+from lsc_platform.lexicon.words import WordKind, with_words
+from lsc_platform.runtime.arrays import Array, write_blocks
+
+NO_WORD = -1
+
+
+@dataclass(frozen=True)
+class WordIds:
+    """One id for each row of the token table: the word's rank in `words`, or NO_WORD for punctuation."""
+
+    folder: Path
+
+    @property
+    def ids_path(self) -> Path:
+        return self.folder / "ids.npy"
+
+    def ids(self) -> Array:
+        return np.asarray(np.load(self.ids_path, mmap_mode="r"))
+
+    def words(self) -> pl.Series:
+        return pl.read_parquet(self.folder / "words.parquet", glob=False)["word"]
+
+    def starts(self, unit: str) -> Array:
+        """The first row of each "sentence", "document" or "shard", and then the number of rows."""
+        return np.asarray(np.load(self.folder / f"{unit}_starts.npy"))
+
+    def write(self, shards: Sequence[Path], words: pl.Series, kind: WordKind, documents: int) -> None:
+        shard_starts = np.cumsum([0, *(pq.read_metadata(shard).num_rows for shard in shards)])
+        sentence_starts, document_sizes = [], np.zeros(documents, np.int64)
+        vocabulary = pl.Enum(words)
+
+        def blocks() -> Iterator[Array]:
+            for shard, offset in zip(shards, shard_starts, strict=False):
+                tokens = pl.read_parquet(shard, columns=["document", "sentence", "lemma", "pos"], glob=False)
+                changes = np.diff(
+                    tokens.select("document", "sentence").to_numpy().astype(np.int64), axis=0, prepend=-1
+                )
+                sentence_starts.append(offset + np.flatnonzero(changes.any(axis=1)))
+                document_sizes[:] += np.bincount(tokens["document"], minlength=documents)
+                ranks = with_words(tokens, kind)["word"].cast(vocabulary).to_physical()
+                yield ranks.cast(pl.Int32).fill_null(NO_WORD).to_numpy()
+
+        write_blocks(self.ids_path, (int(shard_starts[-1]),), np.int32, blocks())
+        np.save(self.folder / "sentence_starts.npy", np.concatenate([*sentence_starts, shard_starts[-1:]]))
+        np.save(self.folder / "document_starts.npy", np.concatenate([[0], np.cumsum(document_sizes)]))
+        np.save(self.folder / "shard_starts.npy", shard_starts)
+        words.to_frame("word").write_parquet(self.folder / "words.parquet")

@@ -1,0 +1,22 @@
+"""Every stage, inputs first. Heavy libraries are imported inside the functions, so that this loads fast."""
+
+from lsc_platform.pipeline.stage import Stage
+from lsc_platform.pipeline.stages import (
+    contextual,
+    controls,
+    counts,
+    documents,
+    experiments,
+    gold,
+    lexicon,
+    sgns,
+    tokens,
+    wic,
+)
+
+STAGES: list[Stage] = [
+    value
+    for module in (documents, tokens, counts, lexicon, sgns, contextual, wic, controls, experiments, gold)
+    for value in vars(module).values()
+    if isinstance(value, Stage)
+]

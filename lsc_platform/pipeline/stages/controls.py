@@ -1,0 +1,250 @@
+"""Stages that ask whether the change is real, and the ranking built on them."""
+
+from dataclasses import replace
+from functools import partial
+
+import polars as pl
+
+from lsc_platform.contextual.matrices import UsageMatrices
+from lsc_platform.pipeline.stage import Job, Output, check, stage
+from lsc_platform.pipeline.stages.contextual import MATRIX_INPUTS, map_words
+from lsc_platform.pipeline.stages.lexicon import documents_per_period
+from lsc_platform.pipeline.stages.sgns import load_models
+from lsc_platform.runtime.artefacts import Check
+from lsc_platform.runtime.cache import Cache, CacheIndex
+from lsc_platform.runtime.code import module_version
+from lsc_platform.runtime.files import derive_seed, digest
+from lsc_platform.runtime.watching import annotation_file, watch_path
+from lsc_platform.study.schema import Study
+
+
+def has_scores(study: Study) -> bool:
+    return bool(study.sgns or study.contextual)
+
+
+def _check_units(name: str, column: str | None) -> Check:
+    wanted = f"documents by {column}" if column else "documents"
+    return check(
+        "whole_documents_are_shuffled",
+        name == wanted,
+        f"The null shuffles {name}.",
+        f"A period has too few {wanted}, so one author's or document's habits can pass for change.",
+    )
+
+
+def _replica_change(index: CacheIndex, keys: dict[str, str]) -> pl.DataFrame:
+    from lsc_platform.analysis.sgns_null import replica_change
+    from lsc_platform.sgns.replicas import load_replica
+
+    return replica_change({period: load_replica(index, key) for period, key in keys.items()})
+
+
+@stage(
+    "language",
+    needs=["corpus", "word_ids", "sgns_model"],
+    reads=["sgns", "seed", "controls.shuffles", "controls.seeds", "controls.shuffle_by"],
+    when=lambda study: study.sgns and study.controls.shuffles,
+    checks=["whole_documents_are_shuffled"],
+    is_control=True,
+)
+def sgns_replicas(job: Job) -> Output:
+    """SGNS change again: with other seeds, and on corpora whose documents are shuffled across periods."""
+    from lsc_platform.analysis.sgns_null import replica_change
+    from lsc_platform.analysis.shuffling import Units, shuffled_periods
+    from lsc_platform.lexicon.word_ids import WordIds
+    from lsc_platform.sgns.replicas import train_into
+    from lsc_platform.sgns.text import Selection
+
+    settings, controls, numbered = job.study.sgns, job.study.controls, job.inputs.by_period("word_ids")
+    assert settings
+    sources = {period: WordIds(item.path) for period, item in numbered.items()}
+    versions = {item.path: item.record.version for item in numbered.values()}
+    units, seed = Units.of(job.inputs, controls.shuffle_by), derive_seed(job.study.seed, job.language)
+    corpora = {
+        (False, number): {period: [Selection(source)] for period, source in sources.items()}
+        for number in range(1, controls.seeds)
+    }
+    corpora |= {
+        (True, number): shuffled_periods(sources, units, derive_seed(seed, number))
+        for number in range(controls.shuffles)
+    }
+    cache = Cache.of(
+        job.folder, "models", module_version("lsc_platform.sgns.replicas"), settings.model_dump()
+    )
+    index, calls, keys = cache.index(), [], {replica: dict[str, str]() for replica in corpora}
+    for replica, periods in corpora.items():
+        for period, parts in periods.items():
+            own_seed = derive_seed(seed, replica, period)
+            key = keys[replica][period] = digest(
+                own_seed, [(versions[part.source.folder], part.documents, part.lots) for part in parts]
+            )
+            if key not in index:
+                calls.append(partial(train_into, cache, key, parts, settings, own_seed))
+    job.map("training controls", calls)
+    index = cache.index()
+    job.keep(index.packs_of(key for each in keys.values() for key in each.values()))
+    changes = job.map(
+        "aligning controls",
+        [partial(_replica_change, index.only(each.values()), each) for each in keys.values()],
+    )
+    tables = {
+        (False, 0): replica_change(load_models(job.inputs, "sgns_model")),
+        **dict(zip(keys, changes, strict=True)),
+    }
+    table = pl.concat(
+        change.with_columns(shuffled=shuffled, replica=number)
+        for (shuffled, number), change in tables.items()
+    )
+    return Output(
+        tables={"sgns_replicas": job.labelled(table)},
+        metadata={"models trained now": len(calls), "shuffled": units.name},
+        checks=[_check_units(units.name, controls.shuffle_by)],
+    )
+
+
+@stage(
+    "language",
+    needs=["sgns_replicas"],
+    reads=["controls.min_count"],
+    when=lambda study: study.sgns and study.controls.shuffles,
+)
+def sgns_controls(job: Job) -> Output:
+    """Each word's SGNS change beyond the shuffled null, judged against words of like frequency."""
+    from lsc_platform.analysis.sgns_null import control_sgns
+    from lsc_platform.report.charts import frequency_scatter
+
+    replicas = job.inputs.one("sgns_replicas")
+    table = control_sgns(replicas.table(), job.study.controls.min_count)
+    table = job.labelled(table.with_columns(shuffled=pl.lit(replicas.record.metadata["shuffled"])))
+    return Output(
+        results={"sgns_controls": table},
+        metadata={"words": table["word"].n_unique()},
+        chart=frequency_scatter(replicas.table()),
+    )
+
+
+@stage(
+    "language",
+    needs=["corpus", *MATRIX_INPUTS],
+    reads=["seed", "controls.shuffles", "controls.shuffle_by"],
+    when=lambda study: study.contextual and study.controls.shuffles,
+    checks=["whole_documents_are_shuffled"],
+    is_control=True,
+)
+def contextual_controls(job: Job) -> Output:
+    """A permutation test and bootstrap interval for each target, with a document's usages kept together."""
+    from lsc_platform.analysis.permutation import permutation_test, shuffled_metrics
+    from lsc_platform.analysis.shuffling import SENTENCES, Units
+
+    controls, seed, matrices = job.study.controls, job.study.seed, UsageMatrices.open(job.inputs)
+    units = Units.of(job.inputs, controls.shuffle_by)
+    usages = matrices.usages.join(units.documents, on=["period", "document"], maintain_order="left")
+    if units.name == SENTENCES:
+        usages = usages.with_columns(unit=pl.struct("period", "document", "sentence_start").rank("dense"))
+    matrices = replace(matrices, usages=usages)
+    tested = pl.concat(map_words(job, "permuting", partial(permutation_test, seed=seed), matrices, "unit"))
+    null = pl.concat(
+        map_words(
+            job,
+            "shuffling",
+            partial(shuffled_metrics, shuffles=controls.shuffles, seed=seed),
+            matrices,
+            "unit",
+        )
+    )
+    return Output(
+        results={"contextual_controls": job.labelled(tested.with_columns(shuffled=pl.lit(units.name)))},
+        tables={"null": job.labelled(null)},
+        metadata={"words": tested["word"].n_unique(), "shuffled": units.name},
+        checks=[_check_units(units.name, controls.shuffle_by)],
+    )
+
+
+@stage("language", needs=["corpus", "frequencies"], when=has_scores)
+def noise_flags(job: Job) -> Output:
+    """Names, abbreviations, numerals, fragments, words of few documents and likely OCR or lemma errors."""
+    from lsc_platform.analysis import flags
+
+    words, forms = (
+        pl.concat(
+            item.table(name).with_columns(period=pl.lit(period))
+            for period, item in job.inputs.by_period("frequencies").items()
+        )
+        for name in ("words", "forms")
+    )
+    table = flags.noise_flags(words, forms, documents_per_period(job.inputs), job.language.partition("_")[0])
+    return Output(
+        results={"noise_flags": job.labelled(table)},
+        metadata=dict(table["flag"].value_counts().sort("flag").iter_rows()),
+    )
+
+
+@stage(
+    "language",
+    needs=[
+        "frequencies",
+        "noise_flags",
+        "sgns_change",
+        "contextual_change",
+        "sgns_controls",
+        "contextual_controls",
+    ],
+    reads=["name", "controls.min_count"],
+    when=has_scores,
+    watches=lambda place: watch_path(annotation_file(place.folder, place.study.name, "words"), place.folder),
+    checks=["words_are_ranked"],
+)
+def ranked_change(job: Job) -> Output:
+    """The words that changed most, by each method and by their consensus, with noise set apart."""
+    from lsc_platform.analysis import ranking
+    from lsc_platform.report.charts import top_words_chart
+
+    inputs, counts, minimum = job.inputs, job.inputs.table("frequencies"), job.study.controls.min_count
+    scores = []
+    for method in ("sgns", "contextual"):
+        if f"{method}_controls" in inputs:
+            scores.append(
+                inputs.table(f"{method}_controls")
+                .with_columns(method=pl.lit(method))
+                .select(ranking.SCORE_COLUMNS)
+            )
+        elif f"{method}_change" in inputs:
+            raw = inputs.one(f"{method}_change")
+            if method == "sgns":
+                frequent = raw.table().filter(pl.min_horizontal("count_from", "count_to") >= minimum)
+                scores.append(ranking.uncontrolled(frequent, method, 1 - pl.col("cosine_similarity")))
+            else:
+                scores.append(
+                    ranking.uncontrolled(
+                        raw.table(), method, pl.col(str(raw.record.metadata["default metric"]))
+                    )
+                )
+    path = annotation_file(job.folder, job.study.name, "words")
+    verdicts = (
+        ranking.read_verdicts(path, job.language, counts) if path else ranking.VERDICT_SCHEMA.to_frame()
+    )
+    periods = list(inputs.by_period("frequencies"))
+    ranked = job.labelled(
+        ranking.rank(pl.concat(scores), counts, inputs.table("noise_flags"), verdicts, periods)
+    )
+    results = {"ranked_change": ranked}
+    if len(periods) > 2:
+        results["trajectories"] = ranking.trajectories(ranked, periods)
+    words = ranked["word"].n_unique()
+    return Output(
+        results=results,
+        metadata={
+            "words": words,
+            "set apart": ranked.filter("set_apart")["word"].n_unique(),
+            "with q below 0.05": ranked.filter(pl.col("q_value") < 0.05)["word"].n_unique(),
+        },
+        checks=[
+            check(
+                "words_are_ranked",
+                words,
+                f"{words:,} words are ranked.",
+                f"Too few occur {minimum} times in two periods; add text, or lower min_count in [controls].",
+            )
+        ],
+        chart=top_words_chart(ranked) if words else None,
+    )

@@ -1,0 +1,243 @@
+"""Stages from source files to each period's documents."""
+
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from lsc_platform.corpus import quality
+from lsc_platform.corpus.catalogue import CATALOGUE_COLUMNS, assign_periods, name_documents
+from lsc_platform.corpus.sources import SourceFile, list_files
+from lsc_platform.corpus.token_table import OWN_TOKENS, SHARD_CHARACTERS, shard_path
+from lsc_platform.errors import UserError
+from lsc_platform.pipeline.stage import Job, Output, Place, check, stage
+from lsc_platform.runtime.artefacts import Check
+from lsc_platform.runtime.batches import batched_by_weight
+from lsc_platform.runtime.cache import Cache, CacheIndex
+from lsc_platform.runtime.code import module_version
+from lsc_platform.runtime.files import digest
+from lsc_platform.runtime.watching import content_digests
+from lsc_platform.study.folder import DataFolder
+from lsc_platform.study.schema import Source
+
+_BYTES_PER_READING_TASK = 8_000_000
+_MAX_IMBALANCE = 10
+_MAX_DOCUMENT_SHARE = 1 / 3
+_MAX_UNDATED_SHARE = 0.1
+_MIN_LANGUAGE_SHARE = 0.8
+_MAX_GARBLED_SHARE = 1e-4
+
+
+def _digested(source: Source, folder: DataFolder) -> list[tuple[SourceFile, dict[Path, str]]]:
+    files = list_files(source, folder)
+    digests = content_digests(
+        (path for file in files for path in (file.path, *file.companions)), folder, source.path
+    )
+    return [(file, {path: digests[path] for path in (file.path, *file.companions)}) for file in files]
+
+
+def _manifest(place: Place) -> list[tuple[int, str, int, str]]:
+    rows = []
+    for number, source in enumerate(place.study.languages[place.language].sources):
+        try:
+            found = _digested(source, place.folder)
+        except UserError as error:
+            can_fetch = any(Path(source.path).is_relative_to(each.path) for each in place.study.downloads)
+            remedy = (
+                f"Get them with: lsc fetch {place.study.name}"
+                if can_fetch
+                else "Mend the source's path or format."
+            )
+            raise UserError(f"{error} {remedy}" if "there are no" in str(error) else str(error)) from None
+        if source.metadata:
+            table = place.folder.resolve(source.metadata)
+            found.append(
+                (SourceFile(table.name, table), content_digests([table], place.folder, source.metadata))
+            )
+        rows += [
+            (number, file.name, sum(path.stat().st_size for path in digests), digest(list(digests.values())))
+            for file, digests in found
+        ]
+    return rows
+
+
+@stage("period", watches=_manifest)
+def source_files(job: Job) -> Output:
+    """The files that this language's documents come from, each with a digest of its content."""
+    files = pl.DataFrame(job.watched, schema=["source", "file", "bytes", "digest"], orient="row")
+    return Output(
+        tables={"source_files": files},
+        metadata={"files": len(files), "megabytes": round(int(files["bytes"].sum()) / 1e6, 1)},
+    )
+
+
+def _read_sources(job: Job) -> tuple[pl.DataFrame, CacheIndex]:
+    """Every document of the language, without its text, and the cache that holds the texts."""
+    from lsc_platform.corpus.metadata import match_metadata
+    from lsc_platform.corpus.reading import FileToRead, read_into
+
+    files = []
+    for source in job.study.languages[job.language].sources:
+        found = _digested(source, job.folder)
+        names = [file.name for file, _ in found]
+        metadata = (
+            match_metadata(job.folder.resolve(source.metadata), source, names) if source.metadata else {}
+        )
+        settings = source.model_dump(exclude={"path"})
+        for file, digests in found:
+            cells = metadata.get(file.name, {})
+            place = file.path.parts[-5:] if source.format == "ppc" else file.name  # it tells house and kind
+            key = digest(settings, place, list(digests.values()), cells)
+            files.append(FileToRead(key, file.name, file.path, digests, source, cells))
+    cache = Cache.of(job.folder, "documents", module_version("lsc_platform.corpus.reading"))
+    with cache.lock(job.language):
+        index = cache.index()
+        unread = {file.key: file for file in files if file.key not in index}
+
+        def size(file: FileToRead) -> int:
+            return sum(path.stat().st_size * (8 if path.suffix == ".gz" else 1) for path in file.digests)
+
+        batches = list(batched_by_weight(unread.values(), size, _BYTES_PER_READING_TASK))
+        job.map(
+            "reading",
+            [partial(read_into, cache, batch) for batch in batches],
+            [sum(map(size, b)) for b in batches],
+        )
+    index = cache.index()
+    job.keep(index.packs_of(file.key for file in files))
+    listed = pl.DataFrame(
+        [(file.key, file.name, file.source.period) for file in files],
+        schema={"key": pl.String, "file": pl.String, "assigned_period": pl.String},
+        orient="row",
+    )
+    documents = index.scan(listed["key"].unique()).select(CATALOGUE_COLUMNS).collect()
+    return listed.join(documents, on="key", maintain_order="left_right"), index
+
+
+def _write_texts(
+    index: CacheIndex, documents: pl.DataFrame, path: Path, language: str
+) -> tuple[int, Counter[str]]:
+    within = pl.col("position").is_between(documents["position"].min(), documents["position"].max())
+    stored = (
+        index.scan(documents["key"].unique()).filter(within).select("key", "position", "text", *OWN_TOKENS)
+    )
+    shard = documents.lazy().join(stored, on=["key", "position"]).select("document", "text", *OWN_TOKENS)
+    texts = shard.sort("document").collect().rechunk()
+    texts.write_parquet(path)
+    return quality.garbled_characters(texts["text"]), quality.languages_found(texts["text"], language)
+
+
+@stage(
+    "period",
+    needs=["source_files"],
+    reads=["periods", "languages.*.sources"],
+    checks=[
+        "has_documents",
+        "periods_are_balanced",
+        "no_document_dominates",
+        "documents_are_dated",
+        "language_is_right",
+        "text_is_not_garbled",
+    ],
+)
+def corpus(job: Job) -> Output:
+    """A period's documents, and those that are left out, each with its reason."""
+    listed, index = _read_sources(job)
+    catalogue = assign_periods(name_documents(listed), job.study.periods)
+    documents = catalogue.filter(period=job.period).with_row_index("document")
+    shards = list(
+        batched_by_weight(
+            range(len(documents)), documents["characters"].to_list().__getitem__, SHARD_CHARACTERS
+        )
+    )
+    code = job.language.partition("_")[0]
+    calls = [
+        partial(_write_texts, index.only(part["key"]), part, shard_path(job.out, number), code)
+        for number, rows in enumerate(shards)
+        for part in [documents.slice(rows[0], len(rows)).select("document", "key", "position")]
+    ]
+    findings = job.map("collecting documents", calls)
+    shard_of = pl.Series(
+        "shard", [number for number, rows in enumerate(shards) for _ in rows], dtype=pl.UInt32
+    )
+    table = documents.with_columns(shard_of, pl.col("whole").rle_id()).select(
+        "document", "name", "date", "year", "characters", "metadata", "whole", "shard", "content"
+    )
+    left_out = catalogue.filter(pl.col("reason").is_not_null(), part=0).select("name", "date", "reason")
+    reasons: dict[str, Any] = {
+        f"left out: {reason}": count for reason, count in Counter(left_out["reason"]).items()
+    }
+    return Output(
+        tables={"corpus": table, "left_out": left_out},
+        metadata={
+            "documents": table["whole"].n_unique(),
+            "characters": int(table["characters"].sum()),
+            **reasons,
+        },
+        checks=[*_check_sizes(catalogue, table, job.period), *_check_texts(findings, table, code)],
+    )
+
+
+def _check_sizes(catalogue: pl.DataFrame, documents: pl.DataFrame, period: str) -> list[Check]:
+    size = max(int(documents["characters"].cast(pl.Int64).sum()), 1)
+    periods = catalogue.drop_nulls("period").group_by("period").agg(pl.col("characters").cast(pl.Int64).sum())
+    ratio = max([size, *periods["characters"]]) / size
+    wholes = documents.group_by("whole").agg(pl.col("name").first(), pl.col("characters").sum())
+    name, largest = max(
+        wholes.select("name", "characters").sort("name").rows(), key=lambda row: row[1], default=("", 0)
+    )
+    wanted = catalogue.filter("wanted", part=0)
+    undated = len(wanted.filter(reason="undated"))
+    return [
+        check(
+            "has_documents",
+            len(wholes),
+            f"Documents in {period}: {len(wholes):,}.",
+            "Change the periods, or add sources.",
+        ),
+        check(
+            "periods_are_balanced",
+            ratio <= _MAX_IMBALANCE,
+            f"The largest period has {ratio:,.1f} times as much text as {period}.",
+            "Size alone moves embeddings; widen this period or trim the other.",
+        ),
+        check(
+            "no_document_dominates",
+            largest / size <= _MAX_DOCUMENT_SHARE,
+            f"The largest document, {name}, is {largest / size:.0%} of {period}.",
+            "Its topic may pass for change; add documents.",
+        ),
+        check(
+            "documents_are_dated",
+            undated <= _MAX_UNDATED_SHARE * len(wanted),
+            f"{undated:,} of {len(wanted):,} documents have no date and are left out.",
+            "left_out.csv names them; date them in a metadata table.",
+        ),
+    ]
+
+
+def _check_texts(
+    findings: list[tuple[int, Counter[str]]], documents: pl.DataFrame, language: str
+) -> list[Check]:
+    garbled = sum(count for count, _ in findings)
+    found = sum((languages for _, languages in findings), Counter[str]())
+    share = found[language] / found.total() if found else 1
+    others = [code for code, _ in found.most_common(3) if code != language]
+    return [
+        check(
+            "language_is_right",
+            share >= _MIN_LANGUAGE_SHARE,
+            f"{share:.0%} of the sampled text reads as {language}."
+            if found
+            else f"No text was tested for {language}.",
+            f"The rest reads as {', '.join(others)}; mend the language's code or its sources.",
+        ),
+        check(
+            "text_is_not_garbled",
+            garbled <= _MAX_GARBLED_SHARE * int(documents["characters"].cast(pl.Int64).sum()),
+            f"{garbled:,} characters look wrongly decoded, like Ã© for é.",
+            "Export the texts again as UTF-8, or mend the source's encoding.",
+        ),
+    ]

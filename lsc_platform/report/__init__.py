@@ -1,0 +1,1 @@
+"""Charts, word evidence and the HTML report."""

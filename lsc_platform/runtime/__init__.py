@@ -1,0 +1,1 @@
+"""What every stage stands on: safe writes, caches, users' tables and workers."""

@@ -1,0 +1,84 @@
+"""What a stage has stored for one partition, and how later stages read it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+import polars as pl
+from pydantic import BaseModel
+
+
+class Node(NamedTuple):
+    """One partition of one asset."""
+
+    asset: str
+    language: str | None = None
+    period: str | None = None
+
+    def __str__(self) -> str:
+        return " ".join(filter(None, self))
+
+
+class Check(BaseModel):
+    name: str
+    passed: bool
+    finding: str
+
+
+class Record(BaseModel):
+    fingerprint: str  # of what went in: code, settings, watched files and inputs
+    version: str  # of what came out, so that an unchanged result stops recomputation
+    sizes: dict[str, int]
+    results: list[str]
+    metadata: dict[str, int | float | str]
+    checks: list[Check]
+    cached: list[str]
+
+
+@dataclass(frozen=True)
+class Artefact:
+    node: Node
+    path: Path
+    record: Record
+
+    def table_path(self, name: str | None = None) -> Path:
+        return self.path / f"{name or self.node.asset}.parquet"
+
+    def table(self, name: str | None = None) -> pl.DataFrame:
+        """The table named after the asset, or another one that it stores."""
+        return pl.read_parquet(self.table_path(name), glob=False)
+
+
+@dataclass(frozen=True)
+class Artefacts:
+    """Artefacts of one study, in its order of languages and periods."""
+
+    items: tuple[Artefact, ...]
+
+    def __iter__(self) -> Iterator[Artefact]:
+        return iter(self.items)
+
+    def __contains__(self, asset: str) -> bool:
+        return any(item.node.asset == asset for item in self.items)
+
+    def of(self, language: str) -> "Artefacts":
+        """Those of one language, and those of the whole study."""
+        return Artefacts(tuple(item for item in self.items if item.node.language in (language, None)))
+
+    def all(self, asset: str) -> list[Artefact]:
+        return [item for item in self.items if item.node.asset == asset]
+
+    def one(self, asset: str) -> Artefact:
+        (item,) = self.all(asset)
+        return item
+
+    def by_period(self, asset: str) -> dict[str, Artefact]:
+        return {item.node.period: item for item in self.all(asset) if item.node.period}
+
+    def table(self, asset: str, name: str | None = None) -> pl.DataFrame:
+        """A table over all the partitions at hand."""
+        return pl.concat(item.table(name) for item in self.all(asset))
+
+    def table_or_none(self, asset: str, name: str | None = None) -> pl.DataFrame | None:
+        return self.table(asset, name) if asset in self else None

@@ -1,0 +1,1 @@
+"""Static embeddings: training, alignment, change and neighbours."""

@@ -1,0 +1,1 @@
+"""The study file, the presets and the data folder."""

@@ -1,0 +1,230 @@
+"""The study file. docs/study-file.md describes each key."""
+
+import codecs
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeInt,
+    PositiveInt,
+    model_validator,
+)
+
+from lsc_platform.study.periods import canonical, expand_steps, in_order, parse_span
+
+Format = Literal["tei", "text", "table", "ppc", "conllu", "vertical", "lines"]
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _period_labels(value: Any) -> Any:
+    return expand_steps(value) if isinstance(value, str) else value
+
+
+def _known_encoding(name: str) -> str:
+    try:
+        return codecs.lookup(name).name
+    except LookupError:
+        raise ValueError(f'"{name}" is no known encoding; try "cp1252", "cp1250" or "utf-16"') from None
+
+
+def _years(label: str) -> str:
+    if parse_span(label) is None:
+        raise ValueError('give years like "1919-1961"')
+    return label
+
+
+def _language_code(code: str) -> str:
+    if not re.fullmatch(r"[a-z]{2,3}(_[a-z0-9]+)?", code):
+        raise ValueError('use a lower-case ISO 639 code such as "en", or "en_gb" for a second corpus')
+    return code
+
+
+PeriodLabel = Annotated[str, AfterValidator(canonical)]
+Values = Annotated[list[str], BeforeValidator(_listed)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
+
+
+class Source(Settings):
+    format: Format
+    path: str
+    period: PeriodLabel | None = None
+    years: Annotated[str, AfterValidator(_years)] | None = None
+    where: dict[str, Values] = {}
+    metadata: str | None = None
+    file_column: str | None = None
+    date_column: str | None = None
+    text_column: str = "text"
+    columns: list[str] = ["word", "lemma", "pos"]
+    encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
+
+    @property
+    def has_pos(self) -> bool:
+        return self.format != "lines" and "pos" in self.columns
+
+
+class Language(Settings):
+    sources: Annotated[list[Source], Field(min_length=1)]
+    annotator: str = "lookup"
+    fallback_annotator: str | None = None
+
+    @property
+    def has_pos(self) -> bool:
+        annotators = {self.annotator, self.fallback_annotator or self.annotator}
+        if any(name == "lookup" or name.startswith("blank:") for name in annotators):
+            return False
+        return self.annotator != "source" or all(source.has_pos for source in self.sources)
+
+    @model_validator(mode="after")
+    def _fallback_follows_source(self) -> Self:
+        if self.fallback_annotator and (self.annotator != "source" or self.fallback_annotator == "source"):
+            raise ValueError('fallback_annotator names a pipeline or "lookup", beside annotator = "source"')
+        return self
+
+
+class Download(Settings):
+    url: str
+    path: str
+    sha256: str | None = None
+    unpack: bool = True
+
+
+class Sgns(Settings):
+    trainer: Literal["numba", "gensim"] = "numba"
+    dimensions: Annotated[int, Field(ge=2, le=2048)] = 300
+    window: Annotated[int, Field(ge=1, le=100)] = 10
+    min_count: PositiveInt = 5
+    epochs: PositiveInt = 5
+    negatives: Annotated[int, Field(ge=1, le=100)] = 5
+    sample: Annotated[float, Field(ge=0, lt=1)] = 1e-3
+
+
+class Neighbours(Settings):
+    count: PositiveInt = 10
+    same_pos: bool = False
+    min_count: PositiveInt = 20
+
+
+class Contextual(Settings):
+    model: str = "xl-lexeme"
+    layer: PositiveInt | None = None
+    precision: Literal["auto", "full"] = "auto"
+    usages: Annotated[int, Field(ge=2, le=1000)] = 25
+    min_count: PositiveInt = 25
+    skip_most_frequent: NonNegativeInt = 2000
+    max_words: PositiveInt | None = None
+    targets: list[str] | str | None = None
+
+
+class Wic(Settings):
+    top: PositiveInt = 50
+    pairs: PositiveInt = 10
+    annotators: Annotated[int, Field(ge=1, le=20)] = 2
+    threshold: Annotated[float, Field(gt=0, lt=2)] = 0.5
+
+
+class Controls(Settings):
+    shuffles: NonNegativeInt = 5
+    seeds: PositiveInt = 3
+    shuffle_by: str | None = None
+    min_count: PositiveInt = 20
+
+    @model_validator(mode="after")
+    def _shuffles_give_a_variance(self) -> Self:
+        if self.shuffles == 1:
+            raise ValueError("one shuffle has no spread; set shuffles to 2 or more, or 0 for no controls")
+        return self
+
+
+class Lists(Settings):
+    content_words: PositiveInt = 500
+    all_words: PositiveInt = 1000
+    document_share: Share = 0.6
+
+
+class Etymology(Settings):
+    language: str = "en"
+    origin: str = "Latin"
+    native: list[str] = ["Proto-Germanic", "Proto-West Germanic", "Old Norse"]
+    table: str | None = None
+    labelled: str | None = None
+    cognates: str | None = None
+
+
+class Gold(Settings):
+    words: str | None = None
+    language: str | None = None
+    dwug: str | None = None
+    wic: str | None = None
+
+
+class Tuning(Settings):
+    dimensions: Annotated[list[Annotated[int, Field(ge=2, le=2048)]], Field(min_length=1)] = [100, 200, 300]
+    windows: Annotated[list[Annotated[int, Field(ge=1, le=100)]], Field(min_length=1)] = [2, 3, 5, 10]
+    min_counts: Annotated[list[PositiveInt], Field(min_length=1)] = [2, 3, 5, 10]
+    best: PositiveInt = 3
+    repeats: PositiveInt = 5
+
+
+class Study(Settings):
+    name: str
+    description: str = ""
+    periods: Annotated[list[PeriodLabel], BeforeValidator(_period_labels), AfterValidator(in_order)]
+    languages: Annotated[dict[Annotated[str, AfterValidator(_language_code)], Language], Field(min_length=1)]
+    words: Literal["lemma_pos", "lemma"] = "lemma_pos"
+    seed: NonNegativeInt = 1
+    schedule: str = "0 3 * * *"
+    downloads: list[Download] = []
+    sgns: Sgns | None = None
+    neighbours: Neighbours = Neighbours()
+    contextual: Contextual | None = None
+    wic: Wic = Wic()
+    controls: Controls = Controls()
+    lists: Lists = Lists()
+    etymology: Etymology | None = None
+    gold: Gold = Gold()
+    tuning: Tuning | None = None
+
+    @property
+    def gold_language(self) -> str:
+        return self.gold.language or next(iter(self.languages))
+
+    @model_validator(mode="after")
+    def _sources_name_known_periods(self) -> Self:
+        for code, language in self.languages.items():
+            for number, source in enumerate(language.sources):
+                if source.period is not None and source.period not in self.periods:
+                    key = f"languages.{code}.sources.{number}.period"
+                    raise ValueError(f"{key}: use one of the periods: {', '.join(self.periods)}")
+            assigned = {source.period for source in language.sources}
+            for period in self.periods:
+                if parse_span(period) is None and period not in assigned:
+                    raise ValueError(
+                        f'periods: "{period}" has no years; give a source of {code} period = "{period}"'
+                    )
+        return self
+
+    @model_validator(mode="after")
+    def _tables_have_what_they_need(self) -> Self:
+        named = {"gold.language": self.gold.language}
+        if self.etymology:
+            named["etymology.language"] = self.etymology.language
+        for key, code in named.items():
+            if code is not None and code not in self.languages:
+                raise ValueError(f"{key}: use one of the study's languages: {', '.join(self.languages)}")
+        if self.tuning and not (self.sgns and self.gold.words):
+            raise ValueError("tuning: add an [sgns] table, and a [gold] table with words = ...")
+        if (self.gold.dwug or self.gold.wic) and not self.contextual:
+            raise ValueError("gold: dwug and wic test an encoder; add a [contextual] table")
+        return self
