@@ -3,6 +3,7 @@
 Each document's usages of the word are averaged as unit vectors. The statistic is the mean cosine distance
 between documents of different periods, less the mean within periods. A word with several senses has
 large distances of both kinds, so its statistic stays near zero unless the mix of senses changed.
+The score is the statistic as a share of the similarity within periods: PRT without its sampling bias.
 """
 
 from functools import lru_cache
@@ -20,10 +21,9 @@ PERMUTATIONS = 2_000
 BOOTSTRAP_DRAWS = 400
 # With fewer permutations at least as extreme, their share is too coarse and the tail is fitted.
 _ENOUGH_EXTREMES = 10
-_SCHEMA = pl.Schema(
-    {**KEY_SCHEMA, **dict.fromkeys(("score", "score_low", "score_high", "p_value"), pl.Float64)}
-)
-_NULL_SCHEMA = pl.Schema({**KEY_SCHEMA, "replica": pl.Int64, "apd": pl.Float64, "prt": pl.Float64})
+_LEAST_SIMILARITY = 0.1
+_SCHEMA = KEY_SCHEMA | dict.fromkeys(("score", "score_low", "score_high", "p_value"), pl.Float64)
+_NULL_SCHEMA = KEY_SCHEMA | {"replica": pl.Int64, "apd": pl.Float64, "prt": pl.Float64}
 
 
 @lru_cache(maxsize=256)
@@ -35,9 +35,8 @@ def _weightings(earlier: int, later: int, seed: int) -> tuple[Array, Array]:
     drawn = np.hstack(
         [generator.multinomial(size, np.full(size, 1 / size), BOOTSTRAP_DRAWS) for size in (earlier, later)]
     )
-    return tuple(
-        np.vstack([labels == side, drawn * (observed == side)]).astype(np.float32) for side in (True, False)
-    )  # type: ignore[return-value]
+    first, second = np.vstack([labels, drawn * observed]), np.vstack([~labels, drawn * ~observed])
+    return first.astype(np.float32), second.astype(np.float32)
 
 
 def _gaps(cosines: Array, first: Array, second: Array) -> Array:
@@ -74,6 +73,12 @@ def _by_unit(vectors: Array, units: Array) -> Array:
     return np.asarray((members / members.sum(axis=1, keepdims=True)).astype(np.float32) @ vectors)
 
 
+def _mean_cosine(means: Array) -> float:
+    return float(
+        (np.square(means.sum(axis=0)).sum() - np.square(means).sum()) / (len(means) * (len(means) - 1))
+    )
+
+
 def permutation_test(block: Block, seed: int) -> pl.DataFrame:
     """Score, 95% bootstrap interval and p for each word. `unit` marks usages that stay together.
 
@@ -86,6 +91,7 @@ def permutation_test(block: Block, seed: int) -> pl.DataFrame:
         if min(len(earlier), len(later)) < 2:
             continue
         pooled = np.vstack([earlier, later])
+        within = np.mean([_mean_cosine(earlier), _mean_cosine(later)])
         pooled -= pooled.mean(axis=0)  # the statistic ignores a common shift, and float32 gains digits
         cosines = pooled @ pooled.T
         np.fill_diagonal(cosines, 0)
@@ -93,7 +99,8 @@ def permutation_test(block: Block, seed: int) -> pl.DataFrame:
         resampled = gaps[PERMUTATIONS + 1 :]
         low, high = np.quantile(resampled[np.isfinite(resampled)], [0.025, 0.975])
         p_value = _p_value(gaps[0], gaps[1 : PERMUTATIONS + 1], len(earlier), len(later))
-        rows.append((*key, gaps[0], min(low, gaps[0]), max(high, gaps[0]), p_value))
+        scores = np.array([gaps[0], min(low, gaps[0]), max(high, gaps[0])]) / max(within, _LEAST_SIMILARITY)
+        rows.append((*key, *scores, p_value))
     return pl.DataFrame(rows, schema=_SCHEMA, orient="row")
 
 

@@ -43,6 +43,7 @@ class Block:
     usages: pl.DataFrame
     vectors: Array
     periods: list[str]
+    is_standardised: bool = False
 
     @cached_property
     def groups(self) -> dict[str, dict[str, slice]]:
@@ -99,4 +100,5 @@ class UsageMatrices:
         for period, path in self.files.items():
             if (here := (self.usages["period"] == period).to_numpy()).any():
                 vectors[here] = read_block(path, self.usages["row"].to_numpy()[here])
-        return Block(self.usages, self.scaling.apply(vectors) if self.scaling else vectors, list(self.files))
+        scaled = self.scaling.apply(vectors) if self.scaling else vectors
+        return Block(self.usages, scaled, list(self.files), self.scaling is not None)

@@ -7,6 +7,7 @@ SAMD  the mean d over the cheapest one-to-one matching of X with Y
 """
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -16,7 +17,7 @@ from scipy.optimize import linear_sum_assignment
 from lsc_platform.contextual.matrices import Block
 from lsc_platform.runtime.arrays import Array, unit_rows
 
-KEY_SCHEMA = pl.Schema({"word": pl.String, "period_from": pl.String, "period_to": pl.String})
+KEY_SCHEMA: dict[str, Any] = {"word": pl.String, "period_from": pl.String, "period_to": pl.String}
 
 
 @njit(cache=True, nogil=True, fastmath={"reassoc", "contract"})

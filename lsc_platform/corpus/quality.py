@@ -23,10 +23,10 @@ def _identifier() -> Any:
     return LanguageIdentifier.from_model_file(MODEL_FILE)
 
 
-def languages_found(texts: pl.Series, expected: str) -> Counter[str]:
+def languages_found(texts: pl.Series, expected: str | None) -> Counter[str]:
     """Characters per language, judged on the middle of the longest texts. Empty for an unknown language."""
     found: Counter[str] = Counter()
-    if expected not in _identifier().labels:
+    if expected and expected not in _identifier().labels:
         return found
     for text in sorted(texts, key=len)[-_SAMPLES_PER_SHARD:]:
         start = max(0, (len(text) - _SAMPLE_CHARACTERS) // 2)

@@ -37,7 +37,7 @@ def has_format(path: Path, file_format: Format) -> bool:
     return is_sitting or plain_suffix(path) in SUFFIXES[file_format]
 
 
-def list_files(source: Source, folder: DataFolder) -> list[SourceFile]:
+def list_files(source: Source, folder: DataFolder, remedy: str | None = None) -> list[SourceFile]:
     """The files of a source whose path is a file, a folder or a glob pattern, sorted by name."""
     root = folder.resolve(source.path)
     if root.is_dir():
@@ -55,8 +55,9 @@ def list_files(source: Source, folder: DataFolder) -> list[SourceFile]:
         paths = _without_plain_twins(paths)
     if not paths:
         suffixes = ", ".join(SUFFIXES[source.format])
+        remedy = remedy or "Mend the source's path or format."
         raise UserError(
-            f"{folder.resolve(source.path)}: there are no {source.format} files ({suffixes}) here."
+            f"{folder.resolve(source.path)}: there are no {source.format} files ({suffixes}) here. {remedy}"
         )
     files = [SourceFile(nfc(path.relative_to(root).as_posix()), path, _companions(path)) for path in paths]
     return sorted(files, key=lambda file: file.name)

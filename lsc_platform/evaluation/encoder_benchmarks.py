@@ -13,7 +13,7 @@ from lsc_platform.analysis.statistics import spearman
 from lsc_platform.contextual.checkpoints import Checkpoint
 from lsc_platform.contextual.matrices import Block, Scaling, default_metric
 from lsc_platform.contextual.metrics import KEY_SCHEMA, METRICS, measure, paired_distances
-from lsc_platform.contextual.senses import find_senses
+from lsc_platform.contextual.senses import SENSE_CHANGES, find_senses
 from lsc_platform.contextual.tokenising import load_tokeniser
 from lsc_platform.contextual.vectors import Encoded
 from lsc_platform.evaluation.dwug import Dwug, read_dwug
@@ -22,7 +22,7 @@ from lsc_platform.evaluation.scores import classification, spearman_interval
 from lsc_platform.runtime.arrays import Array
 
 Encode = Callable[[pl.DataFrame], Encoded]
-_KEY = KEY_SCHEMA.names()
+_KEY = list(KEY_SCHEMA)
 
 
 def _vectors(usages: pl.DataFrame, checkpoint: Checkpoint, encode: Encode) -> tuple[Array, Scaling | None]:
@@ -41,7 +41,10 @@ def benchmark_dwug(
     number = pl.int_range(pl.len())
     form = pl.col("sentence").str.slice(pl.col("start"), pl.col("end") - pl.col("start"))
     block = Block(
-        data.usages.with_columns(unit=number, document=number, row=number, form=form), vectors, data.periods
+        data.usages.with_columns(unit=number, row=number, form=form),
+        vectors,
+        data.periods,
+        scaling is not None,
     )
     controlled = permutation_test(block, seed=0).select(*_KEY, controlled="score")
     scored = data.gold.join(measure(block), on=_KEY).join(controlled, on=_KEY).sort(_KEY)
@@ -61,9 +64,7 @@ def _score_senses(data: Dwug, block: Block) -> dict[str, float | None]:
     _, changes, assigned = find_senses(block)
     labelled = data.gold.drop_nulls("binary").join(changes, on=_KEY)
     changed = labelled["binary"].to_numpy()
-    said = classification(
-        changed, labelled["change"].is_in(["sense gained", "sense lost", "sense gained and lost"])
-    )
+    said = classification(changed, labelled["change"].is_in(SENSE_CHANGES))
     scores = {
         "binary_accuracy": said["accuracy"],
         "binary_accuracy_of_majority": float(max(changed.mean(), 1 - changed.mean()))

@@ -17,7 +17,7 @@ from lsc_platform.runtime.tables import read_rows, read_yes_no
 NO_COGNATE = "!"
 PROPOSALS_PER_WORD = 3
 SET_SCHEMA = pl.Schema({"headword": pl.String, "etymon": pl.String, "language": pl.String, "word": pl.String})
-_PROPOSAL_SCHEMA = pl.Schema({**SET_SCHEMA, "rank": pl.Int64, "similarity": pl.Float64})
+_PROPOSAL_SCHEMA = pl.Schema([*SET_SCHEMA.items(), ("rank", pl.Int64), ("similarity", pl.Float64)])
 
 # Spelling habits and regular sound changes that hide kinship among European languages, in order.
 _SOUND_CLASSES = [

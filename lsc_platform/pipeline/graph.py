@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from difflib import get_close_matches
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from lsc_platform.errors import UserError
 from lsc_platform.pipeline.settings import narrow
@@ -14,6 +14,7 @@ from lsc_platform.runtime.artefacts import Artefact, Artefacts, Node
 from lsc_platform.runtime.code import function_version
 from lsc_platform.runtime.files import digest
 from lsc_platform.study.folder import DataFolder
+from lsc_platform.study.loading import load_study
 from lsc_platform.study.schema import Study
 
 
@@ -33,6 +34,14 @@ class Graph:
         self.store = Store(folder)
         self.stages: dict[str, Stage] = {stage.name: stage for stage in STAGES if stage.when(study)}
         self._watched: dict[tuple[str, str | None], Any] = {}
+
+    @classmethod
+    def load(cls, name: str, folder: DataFolder) -> Self:
+        return cls(load_study(name, folder), folder)
+
+    def require(self, node: Node) -> None:
+        if node not in self.all_nodes():
+            raise UserError(f"{self.study.name} no longer has {node}. Reload the definitions.")
 
     def needs(self, asset: str) -> list[str]:
         return [name for name in self.stages[asset].needs if name in self.stages]
@@ -80,11 +89,14 @@ class Graph:
             self._watched[key] = watches(self.place(node))
         return self._watched.get(key)
 
-    def fingerprint(self, node: Node, inputs: Artefacts) -> str:
+    def own_fingerprint(self, node: Node) -> str:
+        """Of the stage's code, its settings and the files it watches."""
         stage = self.stages[node.asset]
         _, settings = narrow(self.study, stage.reads, node.language)
-        versions = [(item.node, item.record.version) for item in inputs]
-        return digest(node, function_version(stage.build), settings, self.watched(node), versions)
+        return digest(node, function_version(stage.build), settings, self.watched(node))
+
+    def fingerprint(self, node: Node, inputs: Artefacts) -> str:
+        return digest(self.own_fingerprint(node), [(item.node, item.record.version) for item in inputs])
 
     def statuses(self, plan: Iterable[Node]) -> dict[Node, Status]:
         found: dict[Node, Status] = {}

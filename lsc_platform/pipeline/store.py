@@ -84,14 +84,22 @@ class Store:
             mark.release()
             Path(mark.lock_file).unlink(missing_ok=True)
 
+    def is_busy(self) -> bool:
+        with self.lock("gate"):
+            return self._has_runs()
+
     @contextmanager
     def exclusive(self) -> Iterator[None]:
         with self.lock("gate"):
-            for mark in (self.folder.store / "locks").glob("run.*.lock"):
-                try:
-                    with FileLock(mark, timeout=0):
-                        pass
-                except Timeout:
-                    raise UserError("A run is using the store. Try again when it has ended.") from None
-                mark.unlink(missing_ok=True)
+            if self._has_runs():
+                raise UserError("A run is using the store. Try again when it has ended.")
             yield
+
+    def _has_runs(self) -> bool:
+        for mark in (self.folder.store / "locks").glob("run.*.lock"):
+            try:
+                with FileLock(mark, timeout=0):
+                    mark.unlink(missing_ok=True)  # left by a killed run
+            except Timeout:
+                return True
+        return False

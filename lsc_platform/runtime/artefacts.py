@@ -78,7 +78,12 @@ class Artefacts:
 
     def table(self, asset: str, name: str | None = None) -> pl.DataFrame:
         """A table over all the partitions at hand."""
-        return pl.concat(item.table(name) for item in self.all(asset))
+        paths = (item.table_path(name) for item in self.all(asset))
+        return pl.concat(pl.read_parquet(path, glob=False) for path in paths if path.exists())
+
+    def results(self) -> dict[str, str]:
+        """Each result table's name, with the asset that makes it."""
+        return {name: item.node.asset for item in self.items for name in item.record.results}
 
     def table_or_none(self, asset: str, name: str | None = None) -> pl.DataFrame | None:
         return self.table(asset, name) if asset in self else None

@@ -9,6 +9,7 @@ from lsc_platform.pipeline.stages import (
     experiments,
     gold,
     lexicon,
+    report,
     sgns,
     tokens,
     wic,
@@ -20,3 +21,4 @@ STAGES: list[Stage] = [
     for value in vars(module).values()
     if isinstance(value, Stage)
 ]
+STAGES.append(report.report_stage(STAGES))

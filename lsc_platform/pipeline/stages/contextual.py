@@ -244,9 +244,7 @@ def senses(job: Job) -> Output:
     """Each target's senses with their share in each period, and whether one was gained, lost or shifted."""
     from lsc_platform.contextual.senses import find_senses
 
-    parts = map_words(
-        job, "clustering", find_senses, UsageMatrices.open(job.inputs), "sentence", "form", "document"
-    )
+    parts = map_words(job, "clustering", find_senses, UsageMatrices.open(job.inputs), "sentence", "form")
     found, changes, assigned = (job.labelled(pl.concat(tables)) for tables in zip(*parts, strict=True))
     return Output(
         results={"senses": found, "sense_change": changes},

@@ -111,7 +111,7 @@ def sgns_replicas(job: Job) -> Output:
 def sgns_controls(job: Job) -> Output:
     """Each word's SGNS change beyond the shuffled null, judged against words of like frequency."""
     from lsc_platform.analysis.sgns_null import control_sgns
-    from lsc_platform.report.charts import frequency_scatter
+    from lsc_platform.report.charts import sgns_frequency_scatter
 
     replicas = job.inputs.one("sgns_replicas")
     table = control_sgns(replicas.table(), job.study.controls.min_count)
@@ -119,7 +119,7 @@ def sgns_controls(job: Job) -> Output:
     return Output(
         results={"sgns_controls": table},
         metadata={"words": table["word"].n_unique()},
-        chart=frequency_scatter(replicas.table()),
+        chart=sgns_frequency_scatter(replicas.table()),
     )
 
 

@@ -11,7 +11,6 @@ from lsc_platform.corpus import quality
 from lsc_platform.corpus.catalogue import CATALOGUE_COLUMNS, assign_periods, name_documents
 from lsc_platform.corpus.sources import SourceFile, list_files
 from lsc_platform.corpus.token_table import OWN_TOKENS, SHARD_CHARACTERS, shard_path
-from lsc_platform.errors import UserError
 from lsc_platform.pipeline.stage import Job, Output, Place, check, stage
 from lsc_platform.runtime.artefacts import Check
 from lsc_platform.runtime.batches import batched_by_weight
@@ -30,8 +29,10 @@ _MIN_LANGUAGE_SHARE = 0.8
 _MAX_GARBLED_SHARE = 1e-4
 
 
-def _digested(source: Source, folder: DataFolder) -> list[tuple[SourceFile, dict[Path, str]]]:
-    files = list_files(source, folder)
+def _digested(
+    source: Source, folder: DataFolder, remedy: str | None = None
+) -> list[tuple[SourceFile, dict[Path, str]]]:
+    files = list_files(source, folder, remedy)
     digests = content_digests(
         (path for file in files for path in (file.path, *file.companions)), folder, source.path
     )
@@ -41,16 +42,13 @@ def _digested(source: Source, folder: DataFolder) -> list[tuple[SourceFile, dict
 def _manifest(place: Place) -> list[tuple[int, str, int, str]]:
     rows = []
     for number, source in enumerate(place.study.languages[place.language].sources):
-        try:
-            found = _digested(source, place.folder)
-        except UserError as error:
-            can_fetch = any(Path(source.path).is_relative_to(each.path) for each in place.study.downloads)
-            remedy = (
-                f"Get them with: lsc fetch {place.study.name}"
-                if can_fetch
-                else "Mend the source's path or format."
-            )
-            raise UserError(f"{error} {remedy}" if "there are no" in str(error) else str(error)) from None
+        can_fetch = any(
+            Path(source.path).is_relative_to(each.path) or Path(each.path).is_relative_to(source.path)
+            for each in place.study.downloads
+        )
+        found = _digested(
+            source, place.folder, f"Get them with: lsc fetch {place.study.name}" if can_fetch else None
+        )
         if source.metadata:
             table = place.folder.resolve(source.metadata)
             found.append(

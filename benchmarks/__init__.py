@@ -1,0 +1,1 @@
+"""Benchmarks on real data. docs/performance.md and docs/validation.md say how to run them."""

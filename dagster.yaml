@@ -1,0 +1,33 @@
+# Read by a bare `dagster dev` in this folder, so that it shares its history with `lsc`.
+telemetry:
+  enabled: false
+
+concurrency:
+  runs:
+    max_concurrent_runs: 4 # each run already uses every core for its heavy stages
+  pools:
+    default_limit: 1 # one encoder at a time on the GPU
+    granularity: op
+
+run_queue:
+  dequeue_interval_seconds: 1
+
+run_monitoring:
+  enabled: true
+  free_slots_after_run_end_seconds: 30
+
+storage:
+  sqlite:
+    base_dir: data/dagster
+
+local_artifact_storage:
+  module: dagster.core.storage.root
+  class: LocalArtifactStorage
+  config:
+    base_dir: data/dagster
+
+compute_logs:
+  module: dagster.core.storage.local_compute_log_manager
+  class: LocalComputeLogManager
+  config:
+    base_dir: data/dagster/storage

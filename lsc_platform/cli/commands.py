@@ -1,0 +1,166 @@
+"""Every command, with its arguments and help."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import typer
+
+from lsc_platform.cli.options import ClusterOption, DeviceOption, StudyName, WorkersOption
+from lsc_platform.errors import UserError
+from lsc_platform.study.folder import DataFolder
+
+app = typer.Typer(
+    help="Which words changed meaning, how, and is it real? Start with: lsc run demo\n\nThe data folder is ./data, or LSC_DATA.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+@app.command()
+def run(
+    study: StudyName,
+    until: Annotated[
+        str | None, typer.Option(metavar="ASSET", help="Build only this asset and its inputs.")
+    ] = None,
+    device: DeviceOption = None,
+    workers: WorkersOption = None,
+    cluster: ClusterOption = None,
+) -> None:
+    """Compute what is not current, and print the most changed words."""
+    from lsc_platform.cli.summary import print_summary
+    from lsc_platform.defs.instance import run_in_process
+    from lsc_platform.pipeline.graph import Graph
+
+    graph = Graph.load(study, DataFolder.locate())
+    run_in_process(graph, until, device, workers, cluster)
+    print_summary(graph, until)
+
+
+@app.command()
+def ui(port: Annotated[int, typer.Option(help="The port on 127.0.0.1.")] = 3000) -> None:
+    """Open Dagster: lineage, materialising, checks and schedules."""
+    from lsc_platform.defs.instance import serve_ui
+
+    print(f"Dagster is starting at http://127.0.0.1:{port} (stop it with Ctrl-C)", flush=True)
+    serve_ui(DataFolder.locate(), port)
+
+
+@app.command()
+def new(
+    name: str,
+    path: Annotated[Path | None, typer.Argument(help="A folder or table of dated texts.")] = None,
+    start: Annotated[
+        str | None,
+        typer.Option("--from", metavar="PRESET", help="Copy this study. A corpus's path works here too."),
+    ] = None,
+    language: Annotated[
+        str | None, typer.Option(help="The corpus's language code. Default: detected.")
+    ] = None,
+    source_format: Annotated[
+        str | None, typer.Option("--format", help="The corpus's format. Default: by its files.")
+    ] = None,
+    metadata: Annotated[Path | None, typer.Option(help="A table that dates the files.")] = None,
+    date_column: Annotated[str | None, typer.Option(help="Default: date, or year.")] = None,
+    text_column: Annotated[str | None, typer.Option(help="Default: text.")] = None,
+    encoding: Annotated[str | None, typer.Option(help="Default: utf-8.")] = None,
+) -> None:
+    """Write a study file for your corpus, and show its documents and words by decade."""
+    from lsc_platform.cli.new_study import create_study
+
+    given = {
+        "format": source_format,
+        "date_column": date_column,
+        "text_column": text_column,
+        "encoding": encoding,
+    }
+    create_study(
+        DataFolder.locate(),
+        name,
+        path,
+        start,
+        language,
+        metadata,
+        {key: value for key, value in given.items() if value},
+    )
+
+
+@app.command()
+def fetch(study: StudyName) -> None:
+    """Download a study's corpora and spaCy pipelines, unless they are there."""
+    from lsc_platform.corpus import fetching
+    from lsc_platform.study.loading import load_study
+
+    folder = DataFolder.locate()
+    for step in fetching.fetch(load_study(study, folder), folder):
+        print(step, flush=True)
+    print(f"Nothing more to fetch. Next: lsc run {study}")
+
+
+@app.command()
+def status(
+    study: Annotated[str | None, typer.Argument(help="Show this study's assets one by one.")] = None,
+) -> None:
+    """Show what is current, stale or missing."""
+    from lsc_platform.cli.status import print_assets, print_studies
+
+    print_assets(study, DataFolder.locate()) if study else print_studies(DataFolder.locate())
+
+
+@app.command()
+def word(
+    study: StudyName,
+    word: Annotated[str, typer.Argument(help="A lemma such as spirit, or a word such as spirit_noun.")],
+    language: Annotated[str | None, typer.Option(help="Default: the one where it is commonest.")] = None,
+) -> None:
+    """Show a word's scores, neighbours, senses and sentences."""
+    from lsc_platform.api import open_study
+    from lsc_platform.cli.word import print_word
+
+    print_word(open_study(study), word, language)
+
+
+@app.command()
+def benchmark(
+    kind: Annotated[Literal["dwug", "wic", "semeval"], typer.Argument(help="The gold data's format.")],
+    path: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="Its folder, as published.")],
+    model: Annotated[
+        str, typer.Option(help="dwug, wic: xl-lexeme, light, a hub name or a folder.")
+    ] = "xl-lexeme",
+    limit: Annotated[
+        int | None,
+        typer.Option(min=2, help="dwug: usages for each word and period. wic: pairs for each file."),
+    ] = None,
+    tune: Annotated[bool, typer.Option("--tune", help="semeval: also try the 48 SGNS settings.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    device: DeviceOption = None,
+    workers: WorkersOption = None,
+    cluster: ClusterOption = None,
+) -> None:
+    """Score an encoder (dwug, wic) or SGNS (semeval) against gold data."""
+    from lsc_platform.cli.benchmark import benchmark_encoder, benchmark_semeval
+
+    if kind == "semeval":
+        benchmark_semeval(path.resolve(), tune, as_json, workers, cluster)
+    else:
+        benchmark_encoder(kind, path, model, limit, as_json, (workers, cluster, device or "auto"))
+
+
+@app.command()
+def clean(
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say how much would be freed.")] = False,
+) -> None:
+    """Free superseded artefacts and caches. Your files and results stay."""
+    from lsc_platform.pipeline import cleaning
+
+    freed = cleaning.clean(DataFolder.locate(), dry_run)
+    print(f"{'Would free' if dry_run else 'Freed'} {freed / 1e6:,.1f} MB.")
+
+
+def main() -> None:
+    try:
+        app()
+    except UserError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,149 @@
+"""`lsc new`."""
+
+from collections import Counter
+from pathlib import Path
+from string import Template
+from typing import Any
+
+import tomlkit
+from pydantic import ValidationError
+
+from lsc_platform.cli.printing import print_table, say
+from lsc_platform.corpus.annotators.availability import annotator_release
+from lsc_platform.corpus.survey import Survey, find_metadata, guess_format, survey
+from lsc_platform.errors import UserError
+from lsc_platform.study.folder import DataFolder
+from lsc_platform.study.loading import PRESETS, check_name, read_study, study_files
+from lsc_platform.study.periods import Span
+from lsc_platform.study.schema import Source
+
+_WORDS_FOR_FULL_MODEL = 4_000_000
+
+
+def create_study(
+    folder: DataFolder,
+    name: str,
+    corpus: Path | None,
+    start: str | None,
+    language: str | None,
+    metadata: Path | None,
+    given: dict[str, str],
+) -> None:
+    check_name(name)
+    target, known = folder.studies / f"{name}.toml", study_files(folder)
+    if target.exists():
+        raise UserError(f"{target} exists already. Edit it, or choose another name.")
+    if start and corpus:
+        raise UserError("Give either a corpus's path or --from, not both.")
+    if start in known:
+        text = known[start].read_text(encoding="utf-8")
+    elif start and not _located(Path(start), folder).exists():
+        raise UserError(f'--from: "{start}" is neither a study ({", ".join(known)}) nor a path.')
+    elif path := corpus or start:
+        text = _propose(folder, _located(Path(path), folder), language, metadata, given)
+    else:
+        source = {"format": "text", "path": f"raw/{name}"} | given
+        text = _fill(["1800-1899", "1900-1999"], language or "en", source, "lookup", None, 300)
+        say(
+            f"Put your texts in {folder.root / 'raw' / name}, each with its year in its name, and set the periods."
+        )
+    target.parent.mkdir(parents=True, exist_ok=True)
+    with target.open("x", encoding="utf-8") as file:
+        file.write(text)
+    study = read_study(target)
+    say(
+        f"\nWrote {target}, with the periods {', '.join(study.periods)}. Edit it as you like, then: lsc run {name}"
+    )
+
+
+def _located(path: Path, folder: DataFolder) -> Path:
+    """A path as typed in the shell, or else as a study file would have it."""
+    return (
+        path.absolute()
+        if path.exists() or not folder.resolve(str(path)).exists()
+        else folder.resolve(str(path))
+    )
+
+
+def _relative(path: Path, folder: DataFolder) -> str:
+    return (path.relative_to(folder.root) if path.is_relative_to(folder.root) else path).as_posix()
+
+
+def _propose(
+    folder: DataFolder, path: Path, language: str | None, metadata: Path | None, given: dict[str, str]
+) -> str:
+    settings: dict[str, Any] = {
+        "format": given.get("format") or guess_format(path),
+        "path": _relative(path, folder),
+    } | given
+    try:
+        source = Source.model_validate(settings)
+    except ValidationError as error:
+        raise UserError(
+            "; ".join(f"--{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
+        ) from None
+    if table := _located(metadata, folder) if metadata else find_metadata(path, source):
+        settings["metadata"] = _relative(table, folder)
+    found = survey(Source.model_validate(settings), folder)
+    _print_decades(found)
+    periods, language = found.halves(), language or found.language
+    plain_annotator = "lookup"
+    try:
+        annotator_release(plain_annotator, language)
+    except UserError:
+        plain_annotator = "blank:xx"
+    annotated = found.annotated_words / found.words.total()
+    annotator, fallback = (
+        ("source", plain_annotator if annotated < 0.99 else None)
+        if annotated > 0.5
+        else (plain_annotator, None)
+    )
+    say(f"\nFormat: {source.format}. Language: {language}. Annotator: {annotator}.")
+    return _fill(
+        periods,
+        language,
+        settings,
+        annotator,
+        fallback,
+        300 if found.words.total() >= _WORDS_FOR_FULL_MODEL else 100,
+    )
+
+
+def _print_decades(found: Survey) -> None:
+    documents, words = Counter[int | None](), Counter[int | None]()
+    for year in found.words:
+        decade = None if year is None else year // 10 * 10
+        documents[decade] += found.documents[year]
+        words[decade] += found.words[year]
+    rows = [
+        (
+            "undated" if decade is None else Span(decade, decade + 9).label,
+            documents[decade],
+            words[decade],
+            "█" * round(30 * words[decade] / max(words.values())),
+        )
+        for decade in sorted(filter(words.get, words), key=lambda decade: (decade is None, decade))
+    ]
+    print_table("The corpus by decade", ["decade", "documents", "words", ""], rows)
+
+
+def _fill(
+    periods: list[str],
+    language: str,
+    source: dict[str, Any],
+    annotator: str,
+    fallback: str | None,
+    dimensions: int,
+) -> str:
+    inline = tomlkit.inline_table()
+    inline.update(source)
+    return Template(PRESETS.with_name("template.toml").read_text(encoding="utf-8")).substitute(
+        periods=tomlkit.item(periods).as_string(),
+        language=tomlkit.key(language).as_string(),
+        source=inline.as_string(),
+        annotator=f'"{annotator}"',
+        fallback=f'fallback_annotator = "{fallback}" # for text without lemmas of its own\n'
+        if fallback
+        else "",
+        dimensions=dimensions,
+    )

@@ -1,0 +1,57 @@
+"""What `lsc run` prints at its end."""
+
+import polars as pl
+
+from lsc_platform.cli.printing import print_table, say
+from lsc_platform.pipeline.graph import Graph
+from lsc_platform.runtime.artefacts import Artefacts
+
+_TOP_WORDS = 10
+
+
+def print_summary(graph: Graph, until: str | None) -> None:
+    planned = set(graph.plan(graph.targets(until)))
+    built = Artefacts(tuple(item for item in graph.latest() if item.node in planned))
+    for item in built.all("ranked_change"):
+        _print_top(item.node.language or "", item.table())
+    if "ranked_change" not in built:
+        for item in built.all("sgns_change"):
+            top = (
+                item.table()
+                .filter(pl.min_horizontal("count_from", "count_to") >= graph.study.controls.min_count)
+                .head(_TOP_WORDS)
+            )
+            print_table(
+                f"Lowest raw SGNS cosine, {item.node.language}",
+                ["word", "from", "to", "cosine"],
+                top[:, 1:5].rows(),
+            )
+    failed = [
+        (str(item.node), check.finding) for item in built for check in item.record.checks if not check.passed
+    ]
+    print_table("Checks that failed", ["asset", "finding"], failed)
+    for item in built:
+        if advice := item.record.metadata.get("next step"):
+            say(f"\n{advice}", "dim")
+    results = graph.folder.results(graph.study.name)
+    say(f"\nResults: {results}" if built.results() else f"\n{until} is current; it has no result table.")
+    if "report" in built:
+        say(f"Report:  {results / 'report.html'}")
+
+
+def _print_top(language: str, ranked: pl.DataFrame) -> None:
+    if ranked.is_empty():
+        return
+    earlier, later = ranked.select("period_from", "period_to").row(0)
+    shown = ranked.filter(
+        ~pl.col("set_apart"), pl.col("method") != "consensus", period_from=earlier, period_to=later
+    )
+    for (method,), words in shown.group_by("method", maintain_order=True):
+        rows = (
+            words.head(_TOP_WORDS).select("rank", "word", "score", "q_value", "count_from", "count_to").rows()
+        )
+        print_table(
+            f"Most changed in {language} by {method}, {earlier} to {later}",
+            ["", "word", "score", "q", earlier, later],
+            rows,
+        )

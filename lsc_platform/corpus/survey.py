@@ -1,0 +1,110 @@
+"""A first look at a corpus, to propose a study for it: format, language, and words by year."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+
+import polars as pl
+
+from lsc_platform.corpus.dates import parse_year
+from lsc_platform.corpus.metadata import DATE_HEADERS, FILE_HEADERS, match_metadata
+from lsc_platform.corpus.quality import languages_found
+from lsc_platform.corpus.reading import FileToRead, read_file
+from lsc_platform.corpus.sources import SITTING_TEXT, SUFFIXES, has_format, list_files
+from lsc_platform.errors import UserError
+from lsc_platform.runtime.tables import read_rows
+from lsc_platform.runtime.text import plain_name
+from lsc_platform.runtime.watching import visible_files
+from lsc_platform.study.folder import DataFolder
+from lsc_platform.study.periods import Span
+from lsc_platform.study.schema import Format, Source
+
+_PREFERENCE: tuple[Format, ...] = ("text", "tei", "conllu", "vertical", "table", "ppc")
+_SAMPLED_TEXTS = 10
+
+
+@dataclass
+class Survey:
+    documents: Counter[int | None] = field(default_factory=Counter)  # by year
+    words: Counter[int | None] = field(default_factory=Counter)
+    annotated_words: int = 0
+    samples: list[str] = field(default_factory=list)
+
+    @property
+    def language(self) -> str:
+        return languages_found(pl.Series(self.samples), None).most_common(1)[0][0]
+
+    def halves(self) -> list[str]:
+        """Two periods with about as many words each."""
+        years = sorted(year for year, words in self.words.items() if year is not None and words)
+        if len(years) < 2:
+            raise UserError(
+                f"{self.documents.total():,} documents were found, with {len(years)} different years; two are needed. "
+                "Put each year in its file's name, or give --metadata, a table with the columns file and date."
+            )
+        total = sum(self.words[year] for year in years)
+        cut = min(
+            range(1, len(years)), key=lambda at: abs(2 * sum(self.words[year] for year in years[:at]) - total)
+        )
+        return [Span(years[0], years[cut - 1]).label, Span(years[cut], years[-1]).label]
+
+
+def guess_format(path: Path) -> Format:
+    """The format that most of the bytes are in."""
+    if not path.exists():
+        raise UserError(f"{path}: no such file or folder. Mend the path.")
+    files = list(visible_files(path)) if path.is_dir() else [path]
+    if any(plain_name(file) == SITTING_TEXT for file in files):
+        return "ppc"
+    sizes = {
+        name: sum(file.stat().st_size for file in files if has_format(file, name)) for name in _PREFERENCE
+    }
+    best = max(sizes, key=sizes.__getitem__)
+    if not sizes[best]:
+        suffixes = ", ".join(sorted({suffix for each in SUFFIXES.values() for suffix in each}))
+        raise UserError(f"{path}: no corpus files here. Their names end in {suffixes}; or give --format.")
+    return best
+
+
+def find_metadata(path: Path, source: Source) -> Path | None:
+    """The one table in a folder of texts that has a file and a date column."""
+
+    def dates_files(table: Path) -> bool:
+        try:
+            dates = [source.date_column] if source.date_column else DATE_HEADERS
+            return any(islice(read_rows(table, {"file": FILE_HEADERS, "date": dates}, source.encoding), 1))
+        except UserError:
+            return False
+
+    tables = (
+        [file for file in visible_files(path) if has_format(file, "table")]
+        if source.format != "table"
+        else []
+    )
+    fitting = sorted(filter(dates_files, tables))
+    if len(fitting) > 1:
+        raise UserError(f"{fitting[0]} and {fitting[1].name} both date files. Choose one with --metadata.")
+    return fitting[0] if fitting else None
+
+
+def survey(source: Source, folder: DataFolder) -> Survey:
+    files, found = list_files(source, folder), Survey()
+    metadata = (
+        match_metadata(folder.resolve(source.metadata), source, [file.name for file in files])
+        if source.metadata
+        else {}
+    )
+    for file in files:
+        for document in read_file(
+            FileToRead("", file.name, file.path, {}, source, metadata.get(file.name, {}))
+        ):
+            year, words = parse_year(document.date), len(document.text.split())
+            found.documents[year] += bool(words) and not document.part
+            found.words[year] += words
+            found.annotated_words += min(words, len(document.tokens.start)) if document.tokens else 0
+            middle = len(document.text) // 2
+            found.samples = sorted(
+                [*found.samples, document.text[max(0, middle - 1000) : middle + 1000]], key=len
+            )[-_SAMPLED_TEXTS:]
+    return found

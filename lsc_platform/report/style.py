@@ -1,0 +1,50 @@
+"""What all charts share. The colours are Okabe and Ito's, which colour-blind readers can tell apart."""
+
+from typing import Any
+
+import altair as alt
+import polars as pl
+
+Chart = Any  # Altair has a class for each way of combining charts
+
+BLUE, ORANGE, GREEN, RED, PURPLE, SKY, GREY = (
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#D55E00",
+    "#CC79A7",
+    "#56B4E9",
+    "#8A8F98",
+)
+PALETTE = [BLUE, ORANGE, GREEN, PURPLE, SKY, RED, "#F0E442", "#333333"]
+METHOD_NAMES = {
+    "sgns": "SGNS",
+    "contextual": "Contextual",
+    "consensus": "Consensus",
+    "apd": "APD",
+    "prt": "PRT",
+}
+_CONFIG: dict[str, Any] = {
+    "font": "DejaVu Sans, Verdana, sans-serif",
+    "view": {"stroke": None},
+    "axis": {
+        "gridColor": "#ECEEF1",
+        "domainColor": "#B8BDC6",
+        "tickColor": "#B8BDC6",
+        "titleFontWeight": "normal",
+        "titleColor": "#444",
+    },
+    "title": {"anchor": "start", "fontSize": 13, "subtitleColor": "#555", "offset": 10},
+    "legend": {"orient": "bottom", "titleFontWeight": "normal", "labelLimit": 260},
+    "header": {"labelFontSize": 12},
+    "range": {"category": PALETTE},
+    "mark": {"color": BLUE},
+}
+
+
+def rows(table: pl.DataFrame) -> Any:
+    return alt.InlineData(table.with_columns(pl.col(pl.Float32, pl.Float64).round(4)).to_dicts())
+
+
+def finished(chart: Chart, title: str, subtitle: str = "") -> Chart:
+    return chart.properties(title=alt.Title(title, subtitle=subtitle or alt.Undefined)).configure(**_CONFIG)
