@@ -12,6 +12,7 @@ from lsc_platform.corpus.token_table import shard_paths
 PLANTED = 50
 CONTEXTUAL_SAMPLE = 25
 SEED = 0
+PLANTINGS = (0, 1)  # the statistic was chosen on the first, so the second is the fair test
 
 
 def share_passing(ranked):
@@ -40,7 +41,7 @@ def shuffled_dates(preset, contextual):
         print(f"{preset}, dates shuffled, {method}: {share_passing(ranked)} have q < 0.05")
 
 
-def choose_nouns(frequencies):
+def choose_nouns(frequencies, generator):
     """Receivers, donors, words to thin out and untouched ones: nouns with 100 to 1,000 uses in each period."""
     nouns = frequencies.filter(
         pl.col("pos") == "NOUN",
@@ -48,7 +49,7 @@ def choose_nouns(frequencies):
         pl.col("lemma").str.contains("^[a-z]+$"),
     )
     lemmas = sorted(set(nouns.filter(pl.len().over("word") == 2)["lemma"]))
-    return np.random.default_rng(SEED).permutation(lemmas)[: 4 * PLANTED].reshape(4, -1).tolist()
+    return generator.permutation(lemmas)[: 4 * PLANTED].reshape(4, -1).tolist()
 
 
 def plant(tokens, receivers, donors, thinned, generator):
@@ -59,9 +60,7 @@ def plant(tokens, receivers, donors, thinned, generator):
         is_noun & lemma.is_in(thinned) & pl.Series(generator.random(len(tokens)) < 0.75),
     )
     new = pl.when(merged).then(lemma.replace(donors, receivers)).when(cut).then(lemma + "-other")
-    return tokens.with_columns(
-        lemma=pl.coalesce(new, "lemma"), form=pl.when(merged).then(new).otherwise("form")
-    )
+    return tokens.with_columns(lemma=pl.coalesce(new, "lemma"), form=pl.when(merged).then(new).otherwise("form"))
 
 
 def write_vertical(tokens, years, path):
@@ -78,19 +77,19 @@ def write_vertical(tokens, years, path):
     path.write_text("\n".join(tokens.select(lines).to_series()) + "\n", encoding="utf-8")
 
 
-def planted_changes():
+def planted_changes(seed):
+    print(f"Planting {seed}")
+    generator = np.random.default_rng(seed)
     settings = settings_of("eltec", "en")
     results, artefacts = run("eltec", settings, "frequencies")
-    receivers, donors, thinned, untouched = choose_nouns(results.table("frequencies"))
-    folder, generator = work_folder("controls/planted"), np.random.default_rng(SEED)
+    receivers, donors, thinned, untouched = choose_nouns(results.table("frequencies"), generator)
+    folder, generator = work_folder(f"controls/planted-{seed}"), np.random.default_rng(seed)
     for period, item in artefacts.by_period("tokens").items():
         years = artefacts.by_period("corpus")[period].table()["year"]
         for shard in shard_paths(item.path):
             tokens = pl.read_parquet(shard)
             changed = (
-                plant(tokens, receivers, donors, thinned, generator)
-                if period == settings["periods"][-1]
-                else tokens
+                plant(tokens, receivers, donors, thinned, generator) if period == settings["periods"][-1] else tokens
             )
             write_vertical(changed, years, folder / f"{period}-{shard.stem}.vrt")
     groups = {
@@ -105,7 +104,7 @@ def planted_changes():
         "model": "light",
         "targets": [word for words in groups.values() for word in words[:CONTEXTUAL_SAMPLE]],
     }
-    results, _ = run("planted", settings, "ranked_change")
+    results, _ = run(f"planted-{seed}", settings, "ranked_change")
     ranked = results.table("ranked_change")
     for method, top in (("sgns", 100), ("contextual", CONTEXTUAL_SAMPLE)):
         own = ranked.filter(method=method).sort("score", descending=True)
@@ -113,20 +112,24 @@ def planted_changes():
         print(f"{method}: {len(own.filter(planted, pl.col('rank') <= top))} planted words in the default top {top} of {len(own):,}, "
               f"{len(own.head(top).filter(planted))} with flagged words left in")  # fmt: skip
         for name, words in groups.items():
-            print(
-                f"{method}: {share_passing(own.filter(pl.col('word').is_in(words)))} {name} words have q < 0.05"
-            )
+            print(f"{method}: {share_passing(own.filter(pl.col('word').is_in(words)))} {name} words have q < 0.05")
         others = own.filter(~pl.col("word").is_in(groups["planted"] + groups["thinned"]))
         print(f"{method}: {share_passing(others)} of all other words have q < 0.05")
+        alike = others.filter(pl.min_horizontal("count_from", "count_to") >= 100, pl.col("word").str.ends_with("_noun"))
+        common = own.filter(pl.min_horizontal("count_from", "count_to") >= 100)
+        print(f"{method}: {share_passing(alike)} of other nouns with 100 or more uses have q < 0.05")
+        print(
+            f"{method}: {len(common.filter(~pl.col('set_apart')).head(top).filter(planted))} planted words in the "
+            f"default top {top} of the {len(common):,} with 100 or more uses"
+        )
     raw = (
-        results.table("sgns_change")
-        .join(ranked.filter(method="sgns"), on="word", how="semi")
-        .sort("cosine_similarity")
+        results.table("sgns_change").join(ranked.filter(method="sgns"), on="word", how="semi").sort("cosine_similarity")
     )
     print(f"raw cosine: {raw.head(100)['word'].is_in(groups['planted']).sum()} planted words in the top 100")
 
 
 if __name__ == "__main__":
-    planted_changes()
     shuffled_dates("eltec", {"model": "light", "skip_most_frequent": 1_000, "max_words": 200})
     shuffled_dates("demo", {"model": "light", "skip_most_frequent": 300, "max_words": 200})
+    for planting in PLANTINGS:
+        planted_changes(planting)

@@ -18,17 +18,13 @@ def work_folder(name):
 
 def settings_of(preset, language):
     """A preset's settings for one language, without what needs the others."""
-    settings = load_study(preset, FOLDER).model_dump(
-        exclude_none=True, exclude={"name", "etymology", "downloads"}
-    )
+    settings = load_study(preset, FOLDER).model_dump(exclude_none=True, exclude={"name", "etymology", "downloads"})
     return settings | {"languages": {language: settings["languages"][language]}}
 
 
 def write_study(name, settings):
     FOLDER.studies.mkdir(parents=True, exist_ok=True)
-    (FOLDER.studies / f"bench-{name}.toml").write_text(
-        tomlkit.dumps(settings | {"schedule": ""}), encoding="utf-8"
-    )
+    (FOLDER.studies / f"bench-{name}.toml").write_text(tomlkit.dumps(settings | {"schedule": ""}), encoding="utf-8")
     return f"bench-{name}"
 
 

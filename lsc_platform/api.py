@@ -47,9 +47,7 @@ class Results:
     def table(self, name: str) -> pl.DataFrame:
         """A result table, such as "ranked_change", over all languages and periods."""
         if name not in self.tables:
-            raise UserError(
-                f'{self.study.name} has no table "{name}". It has: {", ".join(self.tables) or "none yet"}.'
-            )
+            raise UserError(f'{self.study.name} has no table "{name}". It has: {", ".join(self.tables) or "none yet"}.')
         return self._artefacts.table(self._artefacts.results()[name], name)
 
     def vectors(self, period: str, language: str | None = None) -> Any:
@@ -66,9 +64,7 @@ class Results:
         language, word = self.find(word, self._language(language))[0]
         matrices = UsageMatrices.open(self._having("usage_matrices", language)).only([word])
         if matrices.usages.is_empty():
-            raise UserError(
-                f"{word} is not a target of {self.study.name}. Add it to targets in [contextual]."
-            )
+            raise UserError(f"{word} is not a target of {self.study.name}. Add it to targets in [contextual].")
         block = replace(matrices, usages=matrices.usages.filter(period=self._period(period))).load()
         return block.usages.drop("row"), block.vectors
 
@@ -83,18 +79,14 @@ class Results:
             known = counts.sort("count", descending=True)["word" if "_" in word else "lemma"].unique(
                 maintain_order=True
             )
-            near = process.extract(
-                word, known.to_list(), scorer=fuzz.ratio, processor=without_accents, score_cutoff=70
-            )
+            near = process.extract(word, known.to_list(), scorer=fuzz.ratio, processor=without_accents, score_cutoff=70)
             advice = (
                 f"Did you mean: {', '.join(match[0] for match in near)}?"
                 if near
                 else "Words are lemmas, in lower case."
             )
             raise UserError(f'"{word}" does not occur in {self.study.name}. {advice}')
-        totals = (
-            found.group_by("language", "word").agg(pl.sum("count")).sort(-pl.col("count"), "language", "word")
-        )
+        totals = found.group_by("language", "word").agg(pl.sum("count")).sort(-pl.col("count"), "language", "word")
         return totals.select("language", "word").rows()
 
     def word(self, word: str, language: str | None = None) -> Evidence:
@@ -114,17 +106,14 @@ class Results:
                 for name, chart in section.items()
             }
         evidence = vars(self.word(word, language))
-        return {
-            name: word_chart(name, evidence[name], self.study.periods)
-            for name in WORD_CHARTS
-            if evidence[name]
-        }
+        return {name: word_chart(name, evidence[name], self.study.periods) for name in WORD_CHARTS if evidence[name]}
 
     def _having(self, asset: str, language: str | None = None) -> Artefacts:
         artefacts = self._artefacts.of(language) if language else self._artefacts
         if asset not in artefacts:
             raise UserError(
-                f"{self.study.name} has no {asset} yet. If its study file has that route, run: lsc run {self.study.name}"
+                f"{self.study.name} has no {asset} yet. If its study file has that route, run: lsc run "
+                f"{self.study.name}"
             )
         return artefacts
 

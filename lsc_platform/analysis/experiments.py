@@ -143,9 +143,7 @@ def cognate_experiment(scores: pl.DataFrame, sets: pl.DataFrame) -> Tables:
     )
     place = pl.col("rank") / pl.col("sets")
     is_lowest = place.sort().get(1, null_on_oob=True).over("headword") - place >= STANDS_OUT_BY
-    is_highest = (
-        place - place.sort(descending=True).get(1, null_on_oob=True).over("headword") >= STANDS_OUT_BY
-    )
+    is_highest = place - place.sort(descending=True).get(1, null_on_oob=True).over("headword") >= STANDS_OUT_BY
     stands_out = pl.when(is_lowest).then(pl.lit("changed more")).when(is_highest).then(pl.lit("changed less"))
     return {
         "cognate_experiment": pl.DataFrame(rows, schema=_CORRELATION_SCHEMA, orient="row"),

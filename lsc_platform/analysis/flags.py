@@ -2,6 +2,7 @@
 
 import polars as pl
 
+from lsc_platform.corpus.annotators.availability import has_dictionary
 from lsc_platform.lexicon.frequencies import TOP_DOCUMENTS
 
 _CAPITALISED_SHARE = 0.5
@@ -81,9 +82,7 @@ def _fragments(words: pl.DataFrame) -> list[pl.DataFrame]:
 
 
 def _concentrated(words: pl.DataFrame, documents: dict[str, int]) -> pl.DataFrame:
-    has_many = pl.col("period").is_in(
-        [period for period, count in documents.items() if count >= _MIN_DOCUMENTS]
-    )
+    has_many = pl.col("period").is_in([period for period, count in documents.items() if count >= _MIN_DOCUMENTS])
     share = pl.when(has_many).then(pl.col("in_top_documents") / pl.col("count"))
     return _worst(
         words,
@@ -99,9 +98,7 @@ def _form_shifts(forms: pl.DataFrame) -> pl.DataFrame:
     shares = forms.with_columns(total=pl.sum("count").over("word", "period")).filter(
         pl.col("total") >= _MIN_OCCURRENCES
     )
-    shares = shares.with_columns(
-        share=pl.col("count") / pl.col("total"), periods=pl.n_unique("period").over("word")
-    )
+    shares = shares.with_columns(share=pl.col("count") / pl.col("total"), periods=pl.n_unique("period").over("word"))
     elsewhere = (
         pl.when(pl.len().over("word", "form") == pl.col("periods"))
         .then(pl.min("share").over("word", "form"))
@@ -127,9 +124,29 @@ def _form_shifts(forms: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def noise_flags(
-    words: pl.DataFrame, forms: pl.DataFrame, documents: dict[str, int], language: str
-) -> pl.DataFrame:
+def _doubtful_lemmas(words: pl.DataFrame, forms: pl.DataFrame, language: str) -> pl.DataFrame:
+    """Lemmas that a dictionary rejects: made-up ones for a known form, and verbs left inflected."""
+    import simplemma
+
+    commonest = forms.sort("count", "form", descending=True).unique("word", keep="first").select("word", "form")
+    frequent = words.filter(pl.col("count") >= _MIN_OCCURRENCES).unique("word").join(commonest, on="word")
+    rows = []
+    for word, lemma, pos, form in frequent.select("word", "lemma", "pos", "form").iter_rows():
+        listed = simplemma.lemmatize(form, language).lower()
+        if listed != lemma and simplemma.is_known(form, language):
+            is_inflected = pos in ("VERB", "AUX") and simplemma.lemmatize(lemma, language).lower() == listed
+            if is_inflected or (lemma != form and not simplemma.is_known(lemma, language)):
+                rows.append(
+                    (
+                        word,
+                        "doubtful lemma",
+                        f'a dictionary lists its commonest form, "{form}", under "{listed}"',
+                    )
+                )
+    return pl.DataFrame(rows, schema=dict.fromkeys(("word", "flag", "evidence"), pl.String), orient="row")
+
+
+def noise_flags(words: pl.DataFrame, forms: pl.DataFrame, documents: dict[str, int], language: str) -> pl.DataFrame:
     """`word`, `flag` and `evidence`, from each period's word and form counts."""
     shared = words.filter(pl.len().over("word") >= 2)
     found = [
@@ -138,4 +155,6 @@ def noise_flags(
         _concentrated(shared, documents),
         _form_shifts(forms.join(shared, on="word", how="semi")),
     ]
+    if has_dictionary(language):
+        found.append(_doubtful_lemmas(shared, forms, language))
     return pl.concat(found).unique(["word", "flag"], keep="first", maintain_order=True).sort("word", "flag")

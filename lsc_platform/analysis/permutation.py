@@ -44,8 +44,7 @@ def _gaps(cosines: Array, first: Array, second: Array) -> Array:
     towards_first, towards_second = first @ cosines, second @ cosines
     with np.errstate(invalid="ignore", divide="ignore"):  # a bootstrap draw may hold one document only
         within = [
-            np.einsum("ij,ij->i", towards, weights)
-            / (weights[0].sum() ** 2 - np.einsum("ij,ij->i", weights, weights))
+            np.einsum("ij,ij->i", towards, weights) / (weights[0].sum() ** 2 - np.einsum("ij,ij->i", weights, weights))
             for towards, weights in ((towards_first, first), (towards_second, second))
         ]
     between = np.einsum("ij,ij->i", towards_first, second) / (first[0].sum() * second[0].sum())
@@ -74,9 +73,7 @@ def _by_unit(vectors: Array, units: Array) -> Array:
 
 
 def _mean_cosine(means: Array) -> float:
-    return float(
-        (np.square(means.sum(axis=0)).sum() - np.square(means).sum()) / (len(means) * (len(means) - 1))
-    )
+    return float((np.square(means.sum(axis=0)).sum() - np.square(means).sum()) / (len(means) * (len(means) - 1)))
 
 
 def permutation_test(block: Block, seed: int) -> pl.DataFrame:

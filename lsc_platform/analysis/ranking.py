@@ -25,9 +25,7 @@ def consensus(scores: pl.DataFrame) -> pl.DataFrame:
     """For words with both scores: their mean percentile, and the larger p, as both must find a change."""
     both = scores.filter(pl.len().over("word", *PAIR) == 2)
     percentile = pl.col("score").rank().over(*PAIR, "method") / pl.len().over(*PAIR, "method")
-    agreed = (
-        both.with_columns(score=percentile).group_by("word", *PAIR).agg(pl.mean("score"), pl.max("p_value"))
-    )
+    agreed = both.with_columns(score=percentile).group_by("word", *PAIR).agg(pl.mean("score"), pl.max("p_value"))
     return uncontrolled(agreed, "consensus", pl.col("score")).with_columns(agreed["p_value"])
 
 
@@ -62,20 +60,14 @@ def rank(
     ]
     table = pl.concat([table.clear().with_columns(q_value=pl.lit(None, pl.Float64)), *corrected])
     for side in ("from", "to"):
-        sided = counts.select(
-            "word", pl.col("period").alias(f"period_{side}"), pl.col("count").alias(f"count_{side}")
-        )
+        sided = counts.select("word", pl.col("period").alias(f"period_{side}"), pl.col("count").alias(f"count_{side}"))
         table = table.join(sided, on=["word", f"period_{side}"], how="left")
     first, last = (pl.col(column).cast(pl.Enum(periods)).to_physical().cast(pl.Int32) for column in PAIR)
     return (
-        table.join(
-            flags.group_by("word").agg(flags=pl.col("flag").sort().str.join(", ")), on="word", how="left"
-        )
+        table.join(flags.group_by("word").agg(flags=pl.col("flag").sort().str.join(", ")), on="word", how="left")
         .join(verdicts, on="word", how="left")
         .with_columns(set_apart=pl.coalesce(pl.col("verdict") == "noise", pl.col("flags").is_not_null()))
-        .sort(
-            first - last, first, pl.col("method").cast(_METHOD_ORDER), "set_apart", -pl.col("score"), "word"
-        )
+        .sort(first - last, first, pl.col("method").cast(_METHOD_ORDER), "set_apart", -pl.col("score"), "word")
         .with_columns(rank=pl.int_range(1, pl.len() + 1).over(family))
         .select(
             *SCORE_COLUMNS[:5],
@@ -95,9 +87,7 @@ def trajectories(ranked: pl.DataFrame, periods: list[str]) -> pl.DataFrame:
     """Each word's score at every step between consecutive periods, with its largest step marked."""
     step = pl.col("period_from").cast(pl.Enum(periods)).to_physical() + 1
     return (
-        ranked.filter(
-            pl.col("period_to").cast(pl.Enum(periods)).to_physical() == step, pl.col("method") != "consensus"
-        )
+        ranked.filter(pl.col("period_to").cast(pl.Enum(periods)).to_physical() == step, pl.col("method") != "consensus")
         .select(
             "language",
             "word",

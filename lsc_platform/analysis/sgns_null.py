@@ -1,7 +1,8 @@
 """Is a word's SGNS change more than it shows when time is shuffled out?
 
-1. In each replica, real or shuffled, a smooth function of the word's two counts is taken from its log
-   distance. What is left no longer follows frequency, nor a change of frequency.
+1. In each replica, real or shuffled, a smooth function of the word's frequency is taken from the square
+   root of its distance. Frequency is the harmonic mean of its two counts, as noise adds up by 1/count;
+   so a word that only became rarer is judged among words as noisy as it is.
 2. The excess is the mean of that over the real seeds, less its mean over the shuffles.
 3. Its variance is the word's own across shuffles, moderated towards that of words of like frequency
    (empirical Bayes, as in Smyth's moderated t), since a handful of shuffles says little about one word.
@@ -14,10 +15,12 @@ import polars as pl
 from scipy import optimize, special, stats
 from sklearn.preprocessing import SplineTransformer
 
-from lsc_platform.runtime.arrays import Array, unit_rows
+from lsc_platform.analysis.profiles import profile_distances
+from lsc_platform.runtime.arrays import Array
 from lsc_platform.sgns.alignment import align
 from lsc_platform.sgns.change import cosine_change
 from lsc_platform.sgns.model import Model
+from lsc_platform.study.periods import compared_pairs
 
 PAIR = ["period_from", "period_to"]
 _WORDS_PER_KNOT = 300
@@ -33,17 +36,23 @@ _SCHEMA = pl.Schema(
 )
 
 
-def replica_change(models: dict[str, Model]) -> pl.DataFrame:
-    """The thesis's cosine, and `distance`: the cosine distance once each space is centred.
+def testable_words(raw_change: pl.DataFrame, min_count: int) -> pl.DataFrame:
+    """The words that are frequent enough in both periods of a pair, commonest first."""
+    frequent = raw_change.filter(pl.min_horizontal("count_from", "count_to") >= min_count)
+    return frequent.sort(-(pl.col("count_from") + pl.col("count_to")), "word").select("word", *PAIR)
 
-    All SGNS vectors share a direction whose weight depends on frequency; centring takes it out.
-    """
-    centred = {}
-    for period, model in models.items():
-        units = unit_rows(model.vectors)
-        centred[period] = Model(model.vocabulary, units - units.mean(axis=0))
-    distances = cosine_change(align(centred)).select("word", *PAIR, distance=1 - pl.col("cosine_similarity"))
-    return cosine_change(align(models)).join(distances, on=["word", *PAIR], maintain_order="left")
+
+def replica_change(models: dict[str, Model], testable: pl.DataFrame) -> pl.DataFrame:
+    """The thesis's cosine for every word, and the profile `distance` for those to be tested."""
+    distances = [
+        profile_distances(
+            models[earlier], models[later], testable.filter(period_from=earlier, period_to=later)["word"]
+        ).with_columns(period_from=pl.lit(earlier), period_to=pl.lit(later))
+        for earlier, later in compared_pairs(list(models))
+    ]
+    return cosine_change(align(models)).join(
+        pl.concat(distances), on=["word", *PAIR], how="left", maintain_order="left"
+    )
 
 
 def _smooth_terms(values: Array) -> Array:
@@ -64,11 +73,9 @@ def _robust_fit(design: Array, values: Array) -> Array:
 
 
 def _given_frequency(replica: pl.DataFrame) -> pl.DataFrame:
-    before, after = np.log(replica["count_from"].to_numpy()), np.log(replica["count_to"].to_numpy())
-    level, shift = _smooth_terms((before + after) / 2), after - before
-    design = np.hstack([level, level * shift[:, None], level * np.abs(shift)[:, None], shift[:, None] ** 2])
-    values = np.log(np.maximum(replica["distance"].to_numpy(), 1e-9))
-    return replica.with_columns(residual=values - _robust_fit(design, values))
+    log_count = (2 / (1 / replica["count_from"] + 1 / replica["count_to"])).log().to_numpy()
+    values = np.sqrt(replica["distance"].to_numpy())
+    return replica.with_columns(log_count=log_count, residual=values - _robust_fit(_smooth_terms(log_count), values))
 
 
 @dataclass(frozen=True)
@@ -89,11 +96,10 @@ def _fit_prior(variances: Array, freedom: Array, log_counts: Array) -> _Prior:
     return _Prior(np.exp(trend + special.digamma(half) - np.log(half)), 2 * half)
 
 
-def _control_pair(replicas: pl.DataFrame, min_count: int) -> pl.DataFrame:
+def _control_pair(replicas: pl.DataFrame) -> pl.DataFrame:
     real = ~pl.col("shuffled")
-    ranked = replicas.filter(real, pl.min_horizontal("count_from", "count_to") >= min_count)["word"].unique()
-    parts = replicas.filter(pl.col("word").is_in(ranked.implode())).partition_by("shuffled", "replica")
-    if len(ranked) < _MIN_WORDS:
+    parts = [part for part in replicas.partition_by("shuffled", "replica") if len(part) >= _MIN_WORDS]
+    if sum(part["shuffled"][0] for part in parts) < 2:
         return _SCHEMA.to_frame()
     residual = pl.col("residual")
     words = (
@@ -105,17 +111,17 @@ def _control_pair(replicas: pl.DataFrame, min_count: int) -> pl.DataFrame:
             shuffles=pl.sum("shuffled"),
             seeds=real.sum(),
             seed_variance=residual.filter(real).var().fill_null(0),
-            count=(pl.col("count_from") + pl.col("count_to")).max(),
+            log_count=pl.col("log_count").filter(real).first(),
             cosine_similarity=pl.col("cosine_similarity").filter(real).mean(),
             null_cosine=pl.col("cosine_similarity").filter("shuffled").mean(),
         )
         .filter(pl.col("shuffles") >= 2)
     )
-    excess, variance, shuffles, seeds, seed_variance, count = (
+    excess, variance, shuffles, seeds, seed_variance, log_count = (
         words[name].to_numpy().astype(float)
-        for name in ("excess", "variance", "shuffles", "seeds", "seed_variance", "count")
+        for name in ("excess", "variance", "shuffles", "seeds", "seed_variance", "log_count")
     )
-    prior = _fit_prior(variance, shuffles - 1, np.log(count))
+    prior = _fit_prior(variance, shuffles - 1, log_count)
     freedom = prior.freedom + shuffles - 1
     moderated = (prior.freedom * prior.variance + (shuffles - 1) * variance) / freedom
     # A shuffle's variance includes the trainer's own noise, which averaging over seeds has reduced.
@@ -130,9 +136,7 @@ def _control_pair(replicas: pl.DataFrame, min_count: int) -> pl.DataFrame:
     ).select(_SCHEMA.names())
 
 
-def control_sgns(replicas: pl.DataFrame, min_count: int) -> pl.DataFrame:
+def control_sgns(replicas: pl.DataFrame) -> pl.DataFrame:
     """Each word's excess in standard deviations of its null, with a 95% interval and a one-sided p."""
-    ordered = replicas.sort(*PAIR, "shuffled", "replica", "word")
-    return pl.concat(
-        [_SCHEMA.to_frame(), *(_control_pair(pair, min_count) for pair in ordered.partition_by(PAIR))]
-    )
+    ordered = replicas.drop_nulls("distance").sort(*PAIR, "shuffled", "replica", "word")
+    return pl.concat([_SCHEMA.to_frame(), *(_control_pair(pair) for pair in ordered.partition_by(PAIR))])

@@ -36,10 +36,7 @@ class Units:
             options = {f"documents by {column}": pl.coalesce(named, own), **options}
         for name, unit in options.items():
             table = documents.select("period", "document", unit=unit.rank("dense"))
-            if (
-                table.group_by("period").agg(pl.n_unique("unit")).select(pl.min("unit")).item()
-                >= MIN_UNITS_PER_PERIOD
-            ):
+            if table.group_by("period").agg(pl.n_unique("unit")).select(pl.min("unit")).item() >= MIN_UNITS_PER_PERIOD:
                 return cls(name, table)
         return cls(SENTENCES, table)
 
@@ -52,8 +49,7 @@ def shuffled_periods(sources: dict[str, WordIds], units: Units, seed: int) -> di
         shares = (bounds / bounds[-1]).tolist()
         return {
             period: [
-                Selection(source, lots=(derive_seed(seed, origin), low, high))
-                for origin, source in sources.items()
+                Selection(source, lots=(derive_seed(seed, origin), low, high)) for origin, source in sources.items()
             ]
             for period, low, high in zip(sources, shares, shares[1:], strict=False)
         }

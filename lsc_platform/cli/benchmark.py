@@ -56,18 +56,14 @@ def benchmark_encoder(
     if as_json:
         print(json.dumps(scores | ({"model": model} if kind == "dwug" else {}), indent=2))
     elif kind == "wic":
-        table = benchmarks.wic_table(scores).select(
-            "set", "threshold", "accuracy", "precision", "recall", "f1"
-        )
+        table = benchmarks.wic_table(scores).select("set", "threshold", "accuracy", "precision", "recall", "f1")
         _print_frame(f"{model} on MCL-WiC (different is the positive class)", table)
     else:
         _print_frame(
             f"{model} on {scores['words']} words: Spearman with graded change, 95% interval",
             benchmarks.dwug_table(scores),
         )
-        print_table(
-            "Senses", ["", ""], [(name.replace("_", " "), value) for name, value in scores["senses"].items()]
-        )
+        print_table("Senses", ["", ""], [(name.replace("_", " "), value) for name, value in scores["senses"].items()])
         if scores["without_score"]:
             say(f"\nWithout a score: {', '.join(scores['without_score'])}")
 
@@ -81,9 +77,7 @@ def _semeval_study(path: Path, tune: bool) -> Study:
                 f"{path}: no {period} folder. Name a SemEval-2020 folder with corpus1, corpus2, targets.txt and truth."
             )
         lemmas = path / period / "lemma"
-        sources.append(
-            {"format": "lines", "path": str(lemmas if lemmas.is_dir() else path / period), "period": period}
-        )
+        sources.append({"format": "lines", "path": str(lemmas if lemmas.is_dir() else path / period), "period": period})
     language = _SEMEVAL_LANGUAGES.get(path.name[-3:], "und")
     settings: dict[str, Any] = {
         "name": f"semeval-{language}-{digest(str(path))[:6]}",
@@ -97,9 +91,7 @@ def _semeval_study(path: Path, tune: bool) -> Study:
     return Study.model_validate(settings)
 
 
-def benchmark_semeval(
-    path: Path, tune: bool, as_json: bool, workers: int | None, cluster: str | None
-) -> None:
+def benchmark_semeval(path: Path, tune: bool, as_json: bool, workers: int | None, cluster: str | None) -> None:
     from lsc_platform.defs.instance import run_in_process
 
     graph = Graph(_semeval_study(path, tune), DataFolder.locate())
@@ -107,9 +99,7 @@ def benchmark_semeval(
         run_in_process(graph, asset, None, workers, cluster)
     built = graph.latest()
     scores = built.table("gold_evaluation").drop("score")
-    tables = {
-        name: built.table("sgns_tuning", name) for name in ("tuning_extremes", "tuning_repeats") if tune
-    }
+    tables = {name: built.table("sgns_tuning", name) for name in ("tuning_extremes", "tuning_repeats") if tune}
     missing = scores["without_score"][0].split()
     if as_json:
         print(
@@ -123,6 +113,4 @@ def benchmark_semeval(
         return
     for title, table in {"SGNS against the gold scores": scores.drop("without_score"), **tables}.items():
         _print_frame(title.replace("_", " "), table)
-    say(
-        f"\nWithout a score: {', '.join(missing) or 'none'}\nResults: {graph.folder.results(graph.study.name)}"
-    )
+    say(f"\nWithout a score: {', '.join(missing) or 'none'}\nResults: {graph.folder.results(graph.study.name)}")

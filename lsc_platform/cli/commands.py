@@ -11,7 +11,8 @@ from lsc_platform.errors import UserError
 from lsc_platform.study.folder import DataFolder
 
 app = typer.Typer(
-    help="Which words changed meaning, how, and is it real? Start with: lsc run demo\n\nThe data folder is ./data, or LSC_DATA.",
+    help="Which words changed meaning, how, and is it real? Start with: lsc run demo\n\nThe data folder is "
+    "./data, or LSC_DATA.",
     no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -22,9 +23,7 @@ app = typer.Typer(
 @app.command()
 def run(
     study: StudyName,
-    until: Annotated[
-        str | None, typer.Option(metavar="ASSET", help="Build only this asset and its inputs.")
-    ] = None,
+    until: Annotated[str | None, typer.Option(metavar="ASSET", help="Build only this asset and its inputs.")] = None,
     device: DeviceOption = None,
     workers: WorkersOption = None,
     cluster: ClusterOption = None,
@@ -56,9 +55,7 @@ def new(
         str | None,
         typer.Option("--from", metavar="PRESET", help="Copy this study. A corpus's path works here too."),
     ] = None,
-    language: Annotated[
-        str | None, typer.Option(help="The corpus's language code. Default: detected.")
-    ] = None,
+    language: Annotated[str | None, typer.Option(help="The corpus's language code. Default: detected.")] = None,
     source_format: Annotated[
         str | None, typer.Option("--format", help="The corpus's format. Default: by its files.")
     ] = None,
@@ -126,9 +123,7 @@ def word(
 def benchmark(
     kind: Annotated[Literal["dwug", "wic", "semeval"], typer.Argument(help="The gold data's format.")],
     path: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="Its folder, as published.")],
-    model: Annotated[
-        str, typer.Option(help="dwug, wic: xl-lexeme, light, a hub name or a folder.")
-    ] = "xl-lexeme",
+    model: Annotated[str, typer.Option(help="dwug, wic: xl-lexeme, light, a hub name or a folder.")] = "xl-lexeme",
     limit: Annotated[
         int | None,
         typer.Option(min=2, help="dwug: usages for each word and period. wic: pairs for each file."),

@@ -9,7 +9,7 @@ import tomlkit
 from pydantic import ValidationError
 
 from lsc_platform.cli.printing import print_table, say
-from lsc_platform.corpus.annotators.availability import annotator_release
+from lsc_platform.corpus.annotators.availability import has_dictionary
 from lsc_platform.corpus.survey import Survey, find_metadata, guess_format, survey
 from lsc_platform.errors import UserError
 from lsc_platform.study.folder import DataFolder
@@ -44,34 +44,24 @@ def create_study(
     else:
         source = {"format": "text", "path": f"raw/{name}"} | given
         text = _fill(["1800-1899", "1900-1999"], language or "en", source, "lookup", None, 300)
-        say(
-            f"Put your texts in {folder.root / 'raw' / name}, each with its year in its name, and set the periods."
-        )
+        say(f"Put your texts in {folder.root / 'raw' / name}, each with its year in its name, and set the periods.")
     target.parent.mkdir(parents=True, exist_ok=True)
     with target.open("x", encoding="utf-8") as file:
         file.write(text)
     study = read_study(target)
-    say(
-        f"\nWrote {target}, with the periods {', '.join(study.periods)}. Edit it as you like, then: lsc run {name}"
-    )
+    say(f"\nWrote {target}, with the periods {', '.join(study.periods)}. Edit it as you like, then: lsc run {name}")
 
 
 def _located(path: Path, folder: DataFolder) -> Path:
     """A path as typed in the shell, or else as a study file would have it."""
-    return (
-        path.absolute()
-        if path.exists() or not folder.resolve(str(path)).exists()
-        else folder.resolve(str(path))
-    )
+    return path.absolute() if path.exists() or not folder.resolve(str(path)).exists() else folder.resolve(str(path))
 
 
 def _relative(path: Path, folder: DataFolder) -> str:
     return (path.relative_to(folder.root) if path.is_relative_to(folder.root) else path).as_posix()
 
 
-def _propose(
-    folder: DataFolder, path: Path, language: str | None, metadata: Path | None, given: dict[str, str]
-) -> str:
+def _propose(folder: DataFolder, path: Path, language: str | None, metadata: Path | None, given: dict[str, str]) -> str:
     settings: dict[str, Any] = {
         "format": given.get("format") or guess_format(path),
         "path": _relative(path, folder),
@@ -79,24 +69,16 @@ def _propose(
     try:
         source = Source.model_validate(settings)
     except ValidationError as error:
-        raise UserError(
-            "; ".join(f"--{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())
-        ) from None
+        raise UserError("; ".join(f"--{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())) from None
     if table := _located(metadata, folder) if metadata else find_metadata(path, source):
         settings["metadata"] = _relative(table, folder)
     found = survey(Source.model_validate(settings), folder)
     _print_decades(found)
     periods, language = found.halves(), language or found.language
-    plain_annotator = "lookup"
-    try:
-        annotator_release(plain_annotator, language)
-    except UserError:
-        plain_annotator = "blank:xx"
+    plain_annotator = "lookup" if has_dictionary(language) else "blank:xx"
     annotated = found.annotated_words / found.words.total()
     annotator, fallback = (
-        ("source", plain_annotator if annotated < 0.99 else None)
-        if annotated > 0.5
-        else (plain_annotator, None)
+        ("source", plain_annotator if annotated < 0.99 else None) if annotated > 0.5 else (plain_annotator, None)
     )
     say(f"\nFormat: {source.format}. Language: {language}. Annotator: {annotator}.")
     return _fill(
@@ -142,8 +124,6 @@ def _fill(
         language=tomlkit.key(language).as_string(),
         source=inline.as_string(),
         annotator=f'"{annotator}"',
-        fallback=f'fallback_annotator = "{fallback}" # for text without lemmas of its own\n'
-        if fallback
-        else "",
+        fallback=f'fallback_annotator = "{fallback}" # for text without lemmas of its own\n' if fallback else "",
         dimensions=dimensions,
     )

@@ -34,14 +34,10 @@ def print_assets(name: str, folder: DataFolder) -> None:
     graph = Graph.load(name, folder)
     statuses, rows = graph.statuses(graph.all_nodes()), []
     for asset, stage in graph.stages.items():
-        by_state = {
-            state: [node for node in graph.nodes(asset) if statuses[node].state == state] for state in _STATES
-        }
+        by_state = {state: [node for node in graph.nodes(asset) if statuses[node].state == state] for state in _STATES}
         found = {state: nodes for state, nodes in by_state.items() if nodes}
         parts = [
-            state
-            if len(found) == 1
-            else f"{state}: {', '.join(' '.join(filter(None, node[1:])) for node in nodes)}"
+            state if len(found) == 1 else f"{state}: {', '.join(' '.join(filter(None, node[1:])) for node in nodes)}"
             for state, nodes in found.items()
         ]
         rows.append((asset, "\n".join(parts) + (f" (runs with --until {asset})" if stage.on_request else "")))

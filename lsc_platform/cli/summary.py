@@ -26,9 +26,7 @@ def print_summary(graph: Graph, until: str | None) -> None:
                 ["word", "from", "to", "cosine"],
                 top[:, 1:5].rows(),
             )
-    failed = [
-        (str(item.node), check.finding) for item in built for check in item.record.checks if not check.passed
-    ]
+    failed = [(str(item.node), check.finding) for item in built for check in item.record.checks if not check.passed]
     print_table("Checks that failed", ["asset", "finding"], failed)
     for item in built:
         if advice := item.record.metadata.get("next step"):
@@ -43,13 +41,9 @@ def _print_top(language: str, ranked: pl.DataFrame) -> None:
     if ranked.is_empty():
         return
     earlier, later = ranked.select("period_from", "period_to").row(0)
-    shown = ranked.filter(
-        ~pl.col("set_apart"), pl.col("method") != "consensus", period_from=earlier, period_to=later
-    )
+    shown = ranked.filter(~pl.col("set_apart"), pl.col("method") != "consensus", period_from=earlier, period_to=later)
     for (method,), words in shown.group_by("method", maintain_order=True):
-        rows = (
-            words.head(_TOP_WORDS).select("rank", "word", "score", "q_value", "count_from", "count_to").rows()
-        )
+        rows = words.head(_TOP_WORDS).select("rank", "word", "score", "q_value", "count_from", "count_to").rows()
         print_table(
             f"Most changed in {language} by {method}, {earlier} to {later}",
             ["", "word", "score", "q", earlier, later],

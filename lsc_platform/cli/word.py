@@ -54,10 +54,7 @@ def print_word(results: Results, asked: str, language: str | None) -> None:
         ["period", "count", "documents", "per million"],
         [tuple(row.values()) for row in found.frequencies],
     )
-    near = {
-        period: [row["neighbour"] for row in found.neighbours if row["period"] == period]
-        for period in periods
-    }
+    near = {period: [row["neighbour"] for row in found.neighbours if row["period"] == period] for period in periods}
     print_table(
         "Nearest neighbours",
         ["", ""],

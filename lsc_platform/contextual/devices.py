@@ -33,9 +33,7 @@ class _FastLinear(torch.nn.Module):
     def forward(self, values: torch.Tensor) -> torch.Tensor:
         if self._rounded:
             return torch.nn.functional.linear(values.bfloat16(), self._weight, self._bias).float()
-        return torch.nn.functional.linear(
-            values.contiguous().to_mkldnn(), self._weight, self._bias
-        ).to_dense()
+        return torch.nn.functional.linear(values.contiguous().to_mkldnn(), self._weight, self._bias).to_dense()
 
 
 def optimise(model: Any, device: str, full_precision: bool) -> None:

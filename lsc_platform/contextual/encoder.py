@@ -49,17 +49,13 @@ class Encoder:
     def _layers_to_load(self, checkpoint: Checkpoint) -> dict[str, int]:
         if self.tokeniser.markers:
             if checkpoint.layer:
-                raise UserError(
-                    "contextual.layer: XL-Lexeme models always use their last layer. Remove this key."
-                )
+                raise UserError("contextual.layer: XL-Lexeme models always use their last layer. Remove this key.")
             return {}
         depth = transformers.AutoConfig.from_pretrained(
             checkpoint.location, revision=checkpoint.revision
         ).num_hidden_layers
         if (checkpoint.layer or 0) > depth:
-            raise UserError(
-                f"contextual.layer: {checkpoint.location} has {depth} layers. Choose one of them."
-            )
+            raise UserError(f"contextual.layer: {checkpoint.location} has {depth} layers. Choose one of them.")
         return {"num_hidden_layers": checkpoint.layer or round(depth * 5 / 6)}
 
     def tokenise(self, usages: Sequence[Usage]) -> list[Tokenised]:
@@ -108,14 +104,10 @@ class Encoder:
             ids[row, : len(each.ids)], present[row, : len(each.ids)] = each.ids, 1
             target[row, slice(*each.target)] = 1 / (each.target[1] - each.target[0])
         features = {"input_ids": ids, "attention_mask": present}
-        output = self.model(
-            {name: torch.from_numpy(values).to(self.device) for name, values in features.items()}
-        )
+        output = self.model({name: torch.from_numpy(values).to(self.device) for name, values in features.items()})
         if self.tokeniser.markers:
             return torch.as_tensor(output["sentence_embedding"]).float()
-        return torch.einsum(
-            "bt,btd->bd", torch.from_numpy(target).to(self.device), output["token_embeddings"].float()
-        )
+        return torch.einsum("bt,btd->bd", torch.from_numpy(target).to(self.device), output["token_embeddings"].float())
 
 
 @lru_cache(maxsize=1)

@@ -71,9 +71,7 @@ METRICS = ("apd", "prt", *PAIRWISE_METRICS)
 def measure(block: Block) -> pl.DataFrame:
     """Every metric for every word and compared pair of periods."""
     comparisons = block.comparisons()
-    spans = np.array([(x.start, x.stop, y.start, y.stop) for *_, x, y in comparisons], np.int64).reshape(
-        -1, 4
-    )
+    spans = np.array([(x.start, x.stop, y.start, y.stop) for *_, x, y in comparisons], np.int64).reshape(-1, 4)
     units = unit_rows(block.vectors)
     distances = (np.maximum(1 - units[x] @ units[y].T, 0) for *_, x, y in comparisons)
     pairwise = np.array([[metric(each) for metric in PAIRWISE_METRICS.values()] for each in distances])

@@ -45,9 +45,7 @@ def cluster(units: Array, threshold: float) -> Array:
     """A sense for each unit vector, 0 being the commonest. Stray usages join their nearest sense."""
     if len(units) < 2 * MIN_SENSE_USAGES:
         return np.zeros(len(units), np.int64)
-    clustering = AgglomerativeClustering(
-        None, metric="precomputed", linkage="average", distance_threshold=threshold
-    )
+    clustering = AgglomerativeClustering(None, metric="precomputed", linkage="average", distance_threshold=threshold)
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         labels = clustering.fit_predict(np.maximum(1 - units @ units.T, 0))
     kept = np.flatnonzero(np.bincount(labels) >= max(MIN_SENSE_USAGES, 0.02 * len(units)))
@@ -114,15 +112,12 @@ def find_senses(block: Block) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]
     labels, typicality, described = np.zeros(len(units), np.int64), np.zeros(len(units)), []
     for word, periods in block.groups.items():
         rows = np.r_[*periods.values()]
-        labels[rows] = cluster(
-            units[rows], STANDARDISED_THRESHOLD if block.is_standardised else MARKED_THRESHOLD
-        )
+        labels[rows] = cluster(units[rows], STANDARDISED_THRESHOLD if block.is_standardised else MARKED_THRESHOLD)
         for sense in range(labels[rows].max() + 1):
             members = rows[labels[rows] == sense]
             typicality[members] = units[members] @ unit_rows(units[members].sum(axis=0))
             present = {
-                period: members[(span.start <= members) & (members < span.stop)]
-                for period, span in periods.items()
+                period: members[(span.start <= members) & (members < span.stop)] for period, span in periods.items()
             }
             first_seen = next(period for period, found in present.items() if len(found))
             context = _context_words(contexts, members, everywhere, len(contexts))
@@ -139,7 +134,5 @@ def find_senses(block: Block) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]
     return (
         pl.DataFrame(described, schema=_SENSE_SCHEMA, orient="row"),
         pl.DataFrame(changes, schema=_CHANGE_SCHEMA, orient="row"),
-        block.usages.select(
-            "word", "period", "row", sense=pl.Series(labels + 1), typicality=pl.Series(typicality)
-        ),
+        block.usages.select("word", "period", "row", sense=pl.Series(labels + 1), typicality=pl.Series(typicality)),
     )

@@ -9,18 +9,14 @@ _PAIR = ["period_from", "period_to"]
 
 
 def _by_metric(change: pl.DataFrame, metrics: Sequence[str]) -> pl.DataFrame:
-    long = change.unpivot(
-        list(metrics), index=[*_PAIR, "word"], variable_name="metric", value_name="distance"
-    )
+    long = change.unpivot(list(metrics), index=[*_PAIR, "word"], variable_name="metric", value_name="distance")
     ordered = long.sort(*_PAIR, "metric", "distance", "word", descending=[False, False, False, True, False])
     return ordered.with_columns(rank=pl.int_range(1, pl.len() + 1).over(*_PAIR, "metric"))
 
 
 def top_words(change: pl.DataFrame, metrics: Sequence[str]) -> pl.DataFrame:
     return (
-        _by_metric(change, metrics)
-        .filter(pl.col("rank") <= TOP)
-        .select(*_PAIR, "metric", "rank", "word", "distance")
+        _by_metric(change, metrics).filter(pl.col("rank") <= TOP).select(*_PAIR, "metric", "rank", "word", "distance")
     )
 
 

@@ -54,16 +54,10 @@ class Tokeniser:
     def locate_targets(self, usages: Sequence[Usage]) -> list[Tokenised]:
         """The sentence as it stands, cut to a window of sub-words on each side of the target."""
         found = []
-        for (text, start, end), encoding in zip(
-            usages, self._encode([usage[0] for usage in usages]), strict=True
-        ):
-            inside = [
-                number for number, (low, high) in enumerate(encoding.offsets) if low < end and high > start
-            ]
+        for (text, start, end), encoding in zip(usages, self._encode([usage[0] for usage in usages]), strict=True):
+            inside = [number for number, (low, high) in enumerate(encoding.offsets) if low < end and high > start]
             if not inside:
-                raise UserError(
-                    f'The model has no token for "{text[start:end]}" in "{text[:80]}". Use another model.'
-                )
+                raise UserError(f'The model has no token for "{text[start:end]}" in "{text[:80]}". Use another model.')
             first, last, ids = inside[0], inside[:_MAX_TARGET_SUBWORDS][-1] + 1, encoding.ids
             left, right = ids[max(0, first - CONTEXT_SUBWORDS) : first], ids[last : last + CONTEXT_SUBWORDS]
             found.append(self._wrap(left, ids[first:last], right, len(inside) > _MAX_TARGET_SUBWORDS))
@@ -71,9 +65,7 @@ class Tokeniser:
 
     def _wrap(self, left: list[int], target: list[int], right: list[int], truncated: bool) -> Tokenised:
         first = len(self.before) + len(left)
-        return Tokenised(
-            [*self.before, *left, *target, *right, *self.after], (first, first + len(target)), truncated
-        )
+        return Tokenised([*self.before, *left, *target, *right, *self.after], (first, first + len(target)), truncated)
 
 
 @cache

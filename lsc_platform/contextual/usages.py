@@ -47,9 +47,7 @@ class PeriodText:
     @classmethod
     def each(cls, artefacts: Artefacts) -> dict[str, "PeriodText"]:
         corpus, tokens, ids = (artefacts.by_period(name) for name in USAGE_INPUTS)
-        return {
-            period: cls(corpus[period].path, tokens[period].path, WordIds(ids[period].path)) for period in ids
-        }
+        return {period: cls(corpus[period].path, tokens[period].path, WordIds(ids[period].path)) for period in ids}
 
     def documents(self, *columns: str) -> pl.DataFrame:
         return pl.read_parquet(self.texts / "corpus.parquet", columns=list(columns), glob=False)
@@ -79,9 +77,7 @@ class PeriodText:
 
     def _draw(self, groups: Array, count: int, seed: int) -> pl.DataFrame:
         groups = np.append(groups, -1)  # where NO_WORD lands
-        contents = np.array(
-            [int(content[:16], 16) for content in self.documents("content")["content"]], np.uint64
-        )
+        contents = np.array([int(content[:16], 16) for content in self.documents("content")["content"]], np.uint64)
         document_lots, document_starts = _mixed(contents ^ np.uint64(seed)), self.ids.starts("document")
         bar = np.full(len(groups), np.iinfo(np.uint64).max, np.uint64)
         best = pl.DataFrame(schema={"group": pl.Int64, "lot": pl.UInt64, "row": pl.Int64})
@@ -91,9 +87,7 @@ class PeriodText:
             document = np.searchsorted(document_starts, rows, side="right") - 1
             lots = _mixed(document_lots[document] + (rows - document_starts[document]).astype(np.uint64))
             new = pl.DataFrame({"group": group, "lot": lots, "row": rows}).filter(lots <= bar[group])
-            best = (
-                pl.concat([best, new]).sort("lot", "row").filter(pl.int_range(pl.len()).over("group") < count)
-            )
+            best = pl.concat([best, new]).sort("lot", "row").filter(pl.int_range(pl.len()).over("group") < count)
             full = best.group_by("group").agg(pl.max("lot"), pl.len()).filter(len=count)
             bar[full["group"].to_numpy()] = full["lot"].to_numpy()
         return best
@@ -118,9 +112,7 @@ class PeriodText:
             shard_path(self.tokens, number), columns=["document", "start", "end", "form"], glob=False
         )
         texts = dict(
-            pl.read_parquet(
-                shard_path(self.texts, number), columns=["document", "text"], glob=False
-            ).iter_rows()
+            pl.read_parquet(shard_path(self.texts, number), columns=["document", "text"], glob=False).iter_rows()
         )
         target, first, last = places
         found = []

@@ -37,18 +37,14 @@ class Encoded:
 
     @property
     def dimensions(self) -> int:
-        return next(
-            (block["vector"].to_numpy().shape[1] for block in replace(self, keys=self.keys[:1]).blocks()), 0
-        )
+        return next((block["vector"].to_numpy().shape[1] for block in replace(self, keys=self.keys[:1]).blocks()), 0)
 
     @property
     def packs(self) -> set[Path]:
         return self.index.packs_of(self.keys)
 
 
-def _encode_into(
-    cache: Cache, usages: pl.DataFrame, checkpoint: Checkpoint, device: Device, threads: int
-) -> None:
+def _encode_into(cache: Cache, usages: pl.DataFrame, checkpoint: Checkpoint, device: Device, threads: int) -> None:
     from lsc_platform.contextual.encoder import load_encoder
 
     encoder = load_encoder(checkpoint, device)
@@ -66,9 +62,7 @@ def encode_usages(
     report: Callable[[Progress], None] | None = None,
 ) -> Encoded:
     """Encode the usages (`sentence`, `start`, `end`) that the cache lacks."""
-    cache = Cache.of(
-        folder, "vectors", module_version("lsc_platform.contextual.encoder"), checkpoint.identity
-    )
+    cache = Cache.of(folder, "vectors", module_version("lsc_platform.contextual.encoder"), checkpoint.identity)
     spans = usages.select("sentence", "start", "end")
     keys = pl.Series("key", [digest(*usage) for usage in spans.iter_rows()], dtype=pl.String)
     index = cache.index()

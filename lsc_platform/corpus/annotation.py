@@ -12,9 +12,7 @@ from lsc_platform.runtime.cache import Cache
 _CHARACTERS_AT_ONCE = 2_000_000
 
 
-def annotate_texts(
-    texts: Sequence[tuple[str, Sequence[Passage]]], annotator: str, language: str
-) -> pl.DataFrame:
+def annotate_texts(texts: Sequence[tuple[str, Sequence[Passage]]], annotator: str, language: str) -> pl.DataFrame:
     """Tokens of the passages of several documents, each under its `key`, with offsets into the document."""
     keyed = [(key, passage) for key, found in texts for passage in found]
     batches = list(batched_by_weight(keyed, lambda each: len(each[1].text), _CHARACTERS_AT_ONCE)) or [[]]
@@ -43,8 +41,6 @@ def _annotate_batch(keyed: list[tuple[str, Passage]], annotator: str, language: 
 
 def annotate_into(cache: Cache, shard: Path, keys: dict[int, str], annotator: str, language: str) -> None:
     """Annotate the documents numbered in `keys` and store their tokens."""
-    documents = pl.read_parquet(shard, columns=["document", "text"]).filter(
-        pl.col("document").is_in(list(keys))
-    )
+    documents = pl.read_parquet(shard, columns=["document", "text"]).filter(pl.col("document").is_in(list(keys)))
     texts = [(keys[document], list(passages(text))) for document, text in documents.iter_rows()]
     cache.put(list(keys.values()), [annotate_texts(texts, annotator, language)])

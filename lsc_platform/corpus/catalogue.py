@@ -9,17 +9,24 @@ from lsc_platform.runtime.tables import column_key
 from lsc_platform.study.periods import parse_span
 
 CATALOGUE_COLUMNS = (
-    "key", "position", "label", "part", "date", "year", "metadata", "wanted", "content", "characters", "has_letters",
+    "key", "position", "label", "part", "date", "year",
+    "metadata", "wanted", "content", "characters", "has_letters",
 )  # fmt: skip
+
+
+def once_each(documents: pl.DataFrame) -> pl.DataFrame:
+    """Where sources share files, a document counts as filtered out only if none wants it, and only once."""
+    identity = ("path", "position")
+    return documents.filter(
+        pl.col("wanted") | (~pl.col("wanted").any().over(identity) & pl.struct(identity).is_first_distinct())
+    )
 
 
 def assign_periods(documents: pl.DataFrame, periods: list[str]) -> pl.DataFrame:
     """Add `period` and `reason`; exactly one is set. Of identical texts, the earliest stays."""
     year = pl.col("year")
     by_year = [
-        pl.when(year.is_between(*span)).then(pl.lit(period))
-        for period in periods
-        if (span := parse_span(period))
+        pl.when(year.is_between(*span)).then(pl.lit(period)) for period in periods if (span := parse_span(period))
     ]
     period = pl.coalesce("assigned_period", *by_year)
     reason = (
@@ -56,7 +63,5 @@ def metadata_values(documents: pl.DataFrame, column: str, setting: str) -> pl.Se
     key = column_key(column)
     if not any(key in row for row in rows):
         known = ", ".join(sorted({name for row in rows for name in row})) or "none"
-        raise UserError(
-            f'{setting}: no document has the metadata "{column}". Use one that they have: {known}.'
-        )
+        raise UserError(f'{setting}: no document has the metadata "{column}". Use one that they have: {known}.')
     return pl.Series([row.get(key) or None for row in rows], dtype=pl.String)

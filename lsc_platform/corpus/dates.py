@@ -2,9 +2,7 @@
 
 import re
 
-_BC = re.compile(
-    r"(?<![^\W\d])(B\.? ?C(\.? ?E)?|a\.? ?C|av\.? ?J\.?-?C|p\.? ?n\.? ?e|v\.? ?Chr)\b", re.IGNORECASE
-)
+_BC = re.compile(r"(?<![^\W\d])(B\.? ?C(\.? ?E)?|a\.? ?C|av\.? ?J\.?-?C|p\.? ?n\.? ?e|v\.? ?Chr)\b", re.IGNORECASE)
 _AD = re.compile(r"(?<![^\W\d])(A\.? ?D|C\.? ?E)\b", re.IGNORECASE)
 _SIGNED_YEAR = re.compile(r"([-−]?)(\d{1,4})(?:[.,]0+)?")
 _EARLY_DATE = re.compile(r"([-−]\d{1,4}|\d{3})(?:-\d\d-\d\d|\s*[-–—/]\s*[-−]?\d{1,4})")
@@ -20,7 +18,7 @@ def parse_year(date: str) -> int | None:
 
     Raises ValueError where the digits do not settle the year, as in "01/02/24".
     """
-    date = date.strip()
+    date = re.sub(r"(?i)^(ca?\.?|circa)\s*(?=-?\d)", "", date.strip(" \t[]?"))
     numbers = re.findall(r"\d+", date)
     if not numbers:
         return None
@@ -37,9 +35,7 @@ def parse_year(date: str) -> int | None:
         return int(match[1] + match[2])
     if match := _COMPACT_DATE.fullmatch(date) or _FOUR_DIGITS.search(date):
         return int(match[1])
-    raise ValueError(
-        f'the year of "{date[:60]}" is unclear. Write it with four digits, like 1924-02-01 or 1924'
-    )
+    raise ValueError(f'the year of "{date[:60]}" is unclear. Write it with four digits, like 1924-02-01 or 1924')
 
 
 def date_in_name(name: str) -> str:

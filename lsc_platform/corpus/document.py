@@ -117,9 +117,7 @@ class DocumentBuilder:
         self._reset()
         return document
 
-    def full_part(
-        self, date: str = "", label: str = "", metadata: dict[str, str] | None = None
-    ) -> Iterator[Document]:
+    def full_part(self, date: str = "", label: str = "", metadata: dict[str, str] | None = None) -> Iterator[Document]:
         """End the sentence, and yield what there is as one part if it has grown long."""
         self.end_sentence()
         if self._length >= PART_CHARACTERS:

@@ -16,9 +16,7 @@ DATE_HEADERS = ("date", "year")
 
 def match_metadata(table: Path, source: Source, names: Sequence[str]) -> dict[str, dict[str, str]]:
     """The cells for each file that has a row. A row names a file by path or name, suffix or not."""
-    required: dict[str, Sequence[str]] = {
-        "file": [source.file_column] if source.file_column else FILE_HEADERS
-    }
+    required: dict[str, Sequence[str]] = {"file": [source.file_column] if source.file_column else FILE_HEADERS}
     if source.date_column or not (source.period or source.where or source.format in ("tei", "ppc")):
         required["date"] = [source.date_column] if source.date_column else DATE_HEADERS
     rows: dict[str, list[Row]] = defaultdict(list)
@@ -36,9 +34,7 @@ def match_metadata(table: Path, source: Source, names: Sequence[str]) -> dict[st
         if not found:
             continue
         if other := next((row for row in found if row.cells["date"] != found[0].cells["date"]), None):
-            raise UserError(
-                f"{table}, lines {found[0].line} and {other.line}: two dates for {name}. Keep one."
-            )
+            raise UserError(f"{table}, lines {found[0].line} and {other.line}: two dates for {name}. Keep one.")
         matched[name] = found[0].cells
     if not matched:
         raise UserError(

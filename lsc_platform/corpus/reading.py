@@ -65,16 +65,12 @@ def read_file(file: FileToRead) -> Iterator[Document]:
         document.metadata |= file.metadata
         document.date = file.metadata.get("date") or document.date
         try:
-            if not document.date and not (
-                source.format in ("table", "ppc") or source.metadata or source.period
-            ):
+            if not document.date and not (source.format in ("table", "ppc") or source.metadata or source.period):
                 document.date = date_in_name(file.name)
             parse_year(document.date)
         except ValueError as error:
             if not source.period:
-                raise UserError(
-                    f"{', '.join(filter(None, [str(file.path), document.label]))}: {error}."
-                ) from None
+                raise UserError(f"{', '.join(filter(None, [str(file.path), document.label]))}: {error}.") from None
             document.date = ""
         yield document
 
@@ -104,9 +100,7 @@ def _frame(documents: list[tuple[FileToRead, int, Document]]) -> pl.DataFrame:
     frame = pl.DataFrame(rows, schema=_SCHEMA, orient="row")
     return frame.with_columns(
         *(
-            pl.Series(
-                name, [pl.Series(tokens.get(name, []), dtype=kind) for tokens in own_tokens], pl.List(kind)
-            )
+            pl.Series(name, [pl.Series(tokens.get(name, []), dtype=kind) for tokens in own_tokens], pl.List(kind))
             if any(own_tokens)
             else pl.Series(name, [[]] * len(rows), pl.List(kind))
             for name, kind in OWN_TOKENS.items()

@@ -65,9 +65,7 @@ def list_files(source: Source, folder: DataFolder, remedy: str | None = None) ->
 
 def _without_plain_twins(paths: list[Path]) -> list[Path]:
     """ParlaMint ships each sitting twice. The annotated file holds all that the plain one does."""
-    twins = {
-        path.with_name(path.name.replace(".ana.xml", ".xml")) for path in paths if ".ana.xml" in path.name
-    }
+    twins = {path.with_name(path.name.replace(".ana.xml", ".xml")) for path in paths if ".ana.xml" in path.name}
     return [path for path in paths if path not in twins]
 
 

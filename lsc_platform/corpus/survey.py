@@ -44,9 +44,7 @@ class Survey:
                 "Put each year in its file's name, or give --metadata, a table with the columns file and date."
             )
         total = sum(self.words[year] for year in years)
-        cut = min(
-            range(1, len(years)), key=lambda at: abs(2 * sum(self.words[year] for year in years[:at]) - total)
-        )
+        cut = min(range(1, len(years)), key=lambda at: abs(2 * sum(self.words[year] for year in years[:at]) - total))
         return [Span(years[0], years[cut - 1]).label, Span(years[cut], years[-1]).label]
 
 
@@ -57,9 +55,7 @@ def guess_format(path: Path) -> Format:
     files = list(visible_files(path)) if path.is_dir() else [path]
     if any(plain_name(file) == SITTING_TEXT for file in files):
         return "ppc"
-    sizes = {
-        name: sum(file.stat().st_size for file in files if has_format(file, name)) for name in _PREFERENCE
-    }
+    sizes = {name: sum(file.stat().st_size for file in files if has_format(file, name)) for name in _PREFERENCE}
     best = max(sizes, key=sizes.__getitem__)
     if not sizes[best]:
         suffixes = ", ".join(sorted({suffix for each in SUFFIXES.values() for suffix in each}))
@@ -77,11 +73,7 @@ def find_metadata(path: Path, source: Source) -> Path | None:
         except UserError:
             return False
 
-    tables = (
-        [file for file in visible_files(path) if has_format(file, "table")]
-        if source.format != "table"
-        else []
-    )
+    tables = [file for file in visible_files(path) if has_format(file, "table")] if source.format != "table" else []
     fitting = sorted(filter(dates_files, tables))
     if len(fitting) > 1:
         raise UserError(f"{fitting[0]} and {fitting[1].name} both date files. Choose one with --metadata.")
@@ -96,15 +88,13 @@ def survey(source: Source, folder: DataFolder) -> Survey:
         else {}
     )
     for file in files:
-        for document in read_file(
-            FileToRead("", file.name, file.path, {}, source, metadata.get(file.name, {}))
-        ):
+        for document in read_file(FileToRead("", file.name, file.path, {}, source, metadata.get(file.name, {}))):
             year, words = parse_year(document.date), len(document.text.split())
             found.documents[year] += bool(words) and not document.part
             found.words[year] += words
             found.annotated_words += min(words, len(document.tokens.start)) if document.tokens else 0
             middle = len(document.text) // 2
-            found.samples = sorted(
-                [*found.samples, document.text[max(0, middle - 1000) : middle + 1000]], key=len
-            )[-_SAMPLED_TEXTS:]
+            found.samples = sorted([*found.samples, document.text[max(0, middle - 1000) : middle + 1000]], key=len)[
+                -_SAMPLED_TEXTS:
+            ]
     return found

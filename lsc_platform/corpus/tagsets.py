@@ -45,6 +45,4 @@ def to_upos(tag: str) -> str | None:
     name = tag.lower().split(":")[0].split("_")[0]
     if not any(character.isalpha() for character in name):
         return "PUNCT"
-    return _BY_TAG.get(name) or next(
-        (upos for start, upos in _BY_PREFIX.items() if name.startswith(start)), "X"
-    )
+    return _BY_TAG.get(name) or next((upos for start, upos in _BY_PREFIX.items() if name.startswith(start)), "X")

@@ -12,11 +12,7 @@ from lsc_platform.runtime.cache import CacheIndex
 
 def bare_stretches(text: str, starts: list[int]) -> list[tuple[int, int]]:
     """The passages with words in which the source has marked no token."""
-    spans = [
-        (each.offset, each.offset + len(each.text))
-        for each in passages(text)
-        if any(map(str.isalpha, each.text))
-    ]
+    spans = [(each.offset, each.offset + len(each.text)) for each in passages(text) if any(map(str.isalpha, each.text))]
     tokens_before = np.searchsorted(starts, np.array(spans, dtype=np.int64).reshape(-1, 2))
     return [span for span, (first, last) in zip(spans, tokens_before, strict=True) if first == last]
 
@@ -43,17 +39,11 @@ def write_tokens(
     texts = dict(documents.select("document", "text").iter_rows())
     frames = []
     if keys:
-        numbers = pl.LazyFrame(
-            {"document": pl.Series(list(keys), dtype=pl.UInt32), "key": list(keys.values())}
-        )
+        numbers = pl.LazyFrame({"document": pl.Series(list(keys), dtype=pl.UInt32), "key": list(keys.values())})
         frames.append(index.scan(keys.values()).join(numbers, on="key").select(TOKEN_COLUMNS).collect())
     if bare is not None:
         frames = [_within(frame, bare) for frame in frames]
-        own = (
-            documents.filter(pl.col("start").list.len() > 0)
-            .select("document", *OWN_TOKENS)
-            .explode(list(OWN_TOKENS))
-        )
+        own = documents.filter(pl.col("start").list.len() > 0).select("document", *OWN_TOKENS).explode(list(OWN_TOKENS))
         frames.append(own.with_columns(form=_slices(own, texts)).select(TOKEN_COLUMNS))
     origins = [frame.with_columns(origin=number) for number, frame in enumerate(frames)]
     tokens = pl.concat(origins).sort("document", "start")
@@ -61,9 +51,7 @@ def write_tokens(
     tokens = tokens.with_columns(sentence=sentence).select(TOKEN_COLUMNS).rechunk()
     tokens.write_parquet(target)
     annotated = frames[0] if keys else tokens.clear()
-    return len(tokens), int(
-        (_slices(annotated, texts).str.replace_all(r"\s", " ") != annotated["form"]).sum()
-    )
+    return len(tokens), int((_slices(annotated, texts).str.replace_all(r"\s", " ") != annotated["form"]).sum())
 
 
 def _slices(tokens: pl.DataFrame, texts: dict[int, str]) -> pl.Series:
@@ -72,11 +60,6 @@ def _slices(tokens: pl.DataFrame, texts: dict[int, str]) -> pl.Series:
 
 
 def _within(tokens: pl.DataFrame, stretches: dict[int, list[tuple[int, int]]]) -> pl.DataFrame:
-    edges = [
-        (document << 32) + edge
-        for document in sorted(stretches)
-        for span in stretches[document]
-        for edge in span
-    ]
+    edges = [(document << 32) + edge for document in sorted(stretches) for span in stretches[document] for edge in span]
     places = (tokens["document"].to_numpy().astype(np.int64) << 32) + tokens["start"].to_numpy()
     return tokens.filter(np.searchsorted(edges, places, side="right") % 2 == 1)

@@ -7,6 +7,7 @@ files. So one step runs the engine over the whole study, and records each asset 
 from collections.abc import Callable
 
 import dagster as dg
+from pydantic import Field
 
 from lsc_platform.defs.keys import identifier
 from lsc_platform.defs.recording import plain_failures, run_and_record
@@ -20,7 +21,7 @@ _SENSOR_SECONDS = 60
 
 
 class RefreshConfig(dg.Config):
-    assets: list[str] = []  # none means all but those that run only on request
+    assets: list[str] = Field(default=[])  # none means all but those that run only on request
 
 
 def refresh_job(

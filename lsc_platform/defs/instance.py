@@ -43,9 +43,7 @@ def run_in_process(
     """Bring a study up to date as one Dagster run, with no daemon. If all is current, no run is made."""
     statuses = graph.statuses(graph.plan(graph.targets(until)))
     with open_instance(graph.folder) as instance:
-        if all(
-            status.artefact and is_recorded(instance, graph, status.artefact) for status in statuses.values()
-        ):
+        if all(status.artefact and is_recorded(instance, graph, status.artefact) for status in statuses.values()):
             for asset in dict.fromkeys(node.asset for node in statuses):
                 publish(graph, asset)
             return

@@ -17,9 +17,7 @@ _CELL_CHARACTERS = 120
 
 def plain_markdown(value: object, limit: int | None = _CELL_CHARACTERS) -> str:
     """Corpus text in Markdown: every ASCII symbol is escaped, so that it stays text."""
-    text = (
-        "" if value is None else f"{value:.4g}" if isinstance(value, float) else " ".join(str(value).split())
-    )
+    text = "" if value is None else f"{value:.4g}" if isinstance(value, float) else " ".join(str(value).split())
     return re.sub(r"([!-/:-@\[-`{-~])", r"\\\1", text[:limit])
 
 

@@ -29,15 +29,9 @@ def plain_failures() -> Iterator[None]:
 
 def is_recorded(instance: dg.DagsterInstance, graph: Graph, artefact: Artefact) -> bool:
     key = partition_key(artefact.node)
-    wanted = dg.AssetRecordsFilter(
-        asset_key(graph, artefact.node.asset), asset_partitions=[key] if key else None
-    )
-    events = [
-        record.asset_materialization for record in instance.fetch_materializations(wanted, limit=1).records
-    ]
-    return any(
-        event and (event.tags or {}).get(FINGERPRINT_TAG) == artefact.record.fingerprint for event in events
-    )
+    wanted = dg.AssetRecordsFilter(asset_key(graph, artefact.node.asset), asset_partitions=[key] if key else None)
+    events = [record.asset_materialization for record in instance.fetch_materializations(wanted, limit=1).records]
+    return any(event and (event.tags or {}).get(FINGERPRINT_TAG) == artefact.record.fingerprint for event in events)
 
 
 def check_results(artefact: Artefact) -> list[dg.AssetCheckResult]:
@@ -57,9 +51,7 @@ def check_results(artefact: Artefact) -> list[dg.AssetCheckResult]:
 def _record(context: dg.OpExecutionContext, graph: Graph, artefact: Artefact) -> None:
     key, partition = asset_key(graph, artefact.node.asset), partition_key(artefact.node)
     tags = {FINGERPRINT_TAG: artefact.record.fingerprint, "dagster/data_version": artefact.record.version}
-    context.log_event(
-        dg.AssetMaterialization(key, metadata=describe(artefact), partition=partition, tags=tags)
-    )
+    context.log_event(dg.AssetMaterialization(key, metadata=describe(artefact), partition=partition, tags=tags))
     for result in check_results(artefact):
         context.log_event(
             dg.AssetCheckEvaluation(

@@ -36,7 +36,5 @@ def machine_resources(
         raise UserError(f'The number of workers cannot be "{processes}". Give a whole number from 1 up.')
     return {
         "gpu": GpuResource(device=device or os.environ.get("LSC_DEVICE") or "auto"),
-        "compute": ComputeResource(
-            workers=int(processes), cluster=cluster or os.environ.get("LSC_CLUSTER", "")
-        ),
+        "compute": ComputeResource(workers=int(processes), cluster=cluster or os.environ.get("LSC_CLUSTER", "")),
     }

@@ -30,9 +30,7 @@ def build_definitions(folder: DataFolder) -> dg.Definitions:
     for name, path in study_files(folder).items():
         try:
             if taken.setdefault(identifier(name), name) != name:
-                raise UserError(
-                    f"Dagster cannot tell this name from {taken[identifier(name)]}. Rename the file."
-                )
+                raise UserError(f"Dagster cannot tell this name from {taken[identifier(name)]}. Rename the file.")
             parts.append(_study_definitions(name, folder))
         except UserError as error:
             asset = broken_study_asset(name, str(error) if str(path) in str(error) else f"{path}: {error}")

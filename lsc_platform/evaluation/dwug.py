@@ -32,19 +32,13 @@ def _read_uses(path: Path, word: str, clusters: dict[str, int]) -> list[tuple[An
         if any(cells):
             use = dict(zip(header, cells, strict=False))
             span = re.fullmatch(r"(\d+):(\d+)", use.get("indexes_target_token", ""))
-            if (
-                not span
-                or "grouping" not in use
-                or not use.get("context", "")[int(span[1]) : int(span[2])].strip()
-            ):
+            if not span or "grouping" not in use or not use.get("context", "")[int(span[1]) : int(span[2])].strip():
                 raise UserError(
                     f"{path}, line {number}: expected tab-separated grouping, context and indexes_target_token, "
                     "the last like 10:14 and within the context. Use the file as it was published."
                 )
             name = use.get("identifier", str(number))
-            rows.append(
-                (word, use["grouping"], name, use["context"], int(span[1]), int(span[2]), clusters.get(name))
-            )
+            rows.append((word, use["grouping"], name, use["context"], int(span[1]), int(span[2]), clusters.get(name)))
     return rows
 
 
@@ -60,22 +54,16 @@ def read_dwug(folder: Path, max_usages: int | None = None, seed: int = 0) -> Dwu
         if uses := _table(word_folder, "uses"):
             word, clusters = nfc(word_folder.name), {}
             if word in cluster_files:
-                listed = read_rows(
-                    cluster_files[word], {"identifier": ["identifier"], "cluster": ["cluster"]}
-                )
+                listed = read_rows(cluster_files[word], {"identifier": ["identifier"], "cluster": ["cluster"]})
                 clusters = {cells["identifier"]: int(cells["cluster"]) for _, cells in listed}
             rows += _read_uses(uses, word, clusters)
     texts = dict.fromkeys(("word", "period", "identifier", "sentence"), pl.String)
-    usages = pl.DataFrame(
-        rows, schema={**texts, "start": pl.Int64, "end": pl.Int64, "cluster": pl.Int64}, orient="row"
-    )
+    usages = pl.DataFrame(rows, schema={**texts, "start": pl.Int64, "end": pl.Int64, "cluster": pl.Int64}, orient="row")
     if max_usages:
         shuffled = usages.sample(fraction=1, shuffle=True, seed=seed)
         usages = shuffled.filter(pl.int_range(pl.len()).over("word", "period") < max_usages)
     periods = sorted(set(usages["period"]))
-    pairs = {
-        f"{earlier}_{later}": (earlier, later) for earlier in periods for later in periods if earlier < later
-    }
+    pairs = {f"{earlier}_{later}": (earlier, later) for earlier in periods for later in periods if earlier < later}
     gold = [
         (
             cells["lemma"],
@@ -83,9 +71,7 @@ def read_dwug(folder: Path, max_usages: int | None = None, seed: int = 0) -> Dwu
             float(cells["change_graded"]),
             _binary(cells.get("change_binary", "")),
         )
-        for _, cells in read_rows(
-            statistics, {name: [name] for name in ("lemma", "grouping", "change_graded")}
-        )
+        for _, cells in read_rows(statistics, {name: [name] for name in ("lemma", "grouping", "change_graded")})
         if cells["grouping"] in pairs and cells["change_graded"].lower() not in ("", "nan")
     ]
     if not gold:
@@ -97,9 +83,7 @@ def read_dwug(folder: Path, max_usages: int | None = None, seed: int = 0) -> Dwu
         "graded": pl.Float64,
         "binary": pl.Boolean,
     }
-    return Dwug(
-        usages.sort("word", "period", "identifier"), pl.DataFrame(gold, schema=columns, orient="row"), periods
-    )
+    return Dwug(usages.sort("word", "period", "identifier"), pl.DataFrame(gold, schema=columns, orient="row"), periods)
 
 
 def _binary(cell: str) -> bool | None:

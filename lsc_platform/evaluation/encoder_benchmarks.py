@@ -67,9 +67,7 @@ def _score_senses(data: Dwug, block: Block) -> dict[str, float | None]:
     said = classification(changed, labelled["change"].is_in(SENSE_CHANGES))
     scores = {
         "binary_accuracy": said["accuracy"],
-        "binary_accuracy_of_majority": float(max(changed.mean(), 1 - changed.mean()))
-        if len(changed)
-        else None,
+        "binary_accuracy_of_majority": float(max(changed.mean(), 1 - changed.mean())) if len(changed) else None,
         "binary_f1": said["f1"],
         "binary_f1_of_all_changed": classification(changed, np.ones_like(changed))["f1"],
     }
@@ -88,22 +86,16 @@ def _score_senses(data: Dwug, block: Block) -> dict[str, float | None]:
     }
 
 
-def benchmark_wic(
-    folder: Path, checkpoint: Checkpoint, encode: Encode, max_pairs: int | None = None
-) -> dict[str, Any]:
+def benchmark_wic(folder: Path, checkpoint: Checkpoint, encode: Encode, max_pairs: int | None = None) -> dict[str, Any]:
     def distances(sets: list[pl.DataFrame]) -> list[Array]:
         vectors, _ = _vectors(pl.concat(sets), checkpoint, encode)
-        return [
-            paired_distances(part) for part in np.split(vectors, np.cumsum([len(each) for each in sets])[:-1])
-        ]
+        return [paired_distances(part) for part in np.split(vectors, np.cumsum([len(each) for each in sets])[:-1])]
 
     return score_wic(folder, distances, max_pairs)
 
 
 def dwug_table(scores: dict[str, Any]) -> pl.DataFrame:
-    rows = [
-        (name, rho, *(scores["interval"][name] or (None, None))) for name, rho in scores["spearman"].items()
-    ]
+    rows = [(name, rho, *(scores["interval"][name] or (None, None))) for name, rho in scores["spearman"].items()]
     return pl.DataFrame(
         rows,
         schema={"metric": pl.String, **dict.fromkeys(("spearman", "low", "high"), pl.Float64)},

@@ -65,10 +65,7 @@ def with_study_words(gold: pl.DataFrame, vocabulary: pl.DataFrame) -> pl.DataFra
         return [target, f"{lemma}_{to_upos(tag)}", lemma] if lemma else [target]
 
     matches = match_words((each for target in gold["target"] for each in spellings(target)), vocabulary)
-    words = [
-        next((word for each in spellings(target) for word in matches[each]), None)
-        for target in gold["target"]
-    ]
+    words = [next((word for each in spellings(target) for word in matches[each]), None) for target in gold["target"]]
     return gold.with_columns(word=pl.Series(words, dtype=pl.String))
 
 

@@ -50,14 +50,11 @@ def score_wic(
     """Each test set's scores, with the threshold from its own dev set or else from all dev sets together."""
     paths = sorted(path for split in ("dev", "test") for path in folder.rglob(f"{split}.*.data"))
     if {path.name.partition(".")[0] for path in paths} != {"dev", "test"}:
-        raise UserError(
-            f"{folder}: not MCL-WiC. Name the folder that holds dev.*.data and test.*.data files."
-        )
+        raise UserError(f"{folder}: not MCL-WiC. Name the folder that holds dev.*.data and test.*.data files.")
     sets = [read_pairs(path, max_pairs) for path in paths]
     measured = distances_of([usages for usages, _ in sets])
     found = {
-        path.stem: (distances, different)
-        for path, distances, (_, different) in zip(paths, measured, sets, strict=True)
+        path.stem: (distances, different) for path, distances, (_, different) in zip(paths, measured, sets, strict=True)
     }
     dev = [each for name, each in found.items() if name.startswith("dev.")]
     pooled = np.concatenate([each[0] for each in dev]), np.concatenate([each[1] for each in dev])

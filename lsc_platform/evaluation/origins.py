@@ -15,9 +15,7 @@ def _lemma(word: str) -> str:
     return lemma if tag.upper() in OPEN_CLASSES + CLOSED_CLASSES else word
 
 
-def score_detection(
-    labelled: Path, table: Path, settings: Etymology
-) -> tuple[dict[str, float | None], pl.DataFrame]:
+def score_detection(labelled: Path, table: Path, settings: Etymology) -> tuple[dict[str, float | None], pl.DataFrame]:
     """The scores, and the words that were got wrong. A word that the table lacks counts as not detected."""
     labels = read_decisions(labelled, settings, "label")
     words = [(word, _lemma(word)) for word in labels]
@@ -27,6 +25,4 @@ def score_detection(
         detected=pl.col("has_origin").fill_null(False),
         label=pl.Series([label.has_origin for label in labels.values()], dtype=pl.Boolean),
     )
-    return classification(found["label"], found["detected"]), found.filter(
-        pl.col("detected") != pl.col("label")
-    )
+    return classification(found["label"], found["detected"]), found.filter(pl.col("detected") != pl.col("label"))

@@ -31,9 +31,7 @@ def classification(truth: ArrayLike, predicted: ArrayLike) -> dict[str, float | 
 def spearman_interval(first: ArrayLike, second: ArrayLike, seed: int = 0) -> tuple[float, float] | None:
     """A 95% percentile interval for Spearman's rho, by resampling the pairs."""
     pairs = np.array([first, second], float)
-    drawn = pairs[
-        :, np.random.default_rng(seed).integers(pairs.shape[1], size=(BOOTSTRAP_DRAWS, pairs.shape[1]))
-    ]
+    drawn = pairs[:, np.random.default_rng(seed).integers(pairs.shape[1], size=(BOOTSTRAP_DRAWS, pairs.shape[1]))]
     ranks = stats.rankdata(drawn[:, np.ptp(drawn, axis=2).all(axis=0)], axis=2)
     if not ranks.size:
         return None

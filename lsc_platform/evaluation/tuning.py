@@ -50,9 +50,7 @@ def try_setting(
 
 
 def best_first(trials: pl.DataFrame) -> pl.DataFrame:
-    return trials.sort("spearman", *SETTING, descending=[True, False, False, False], nulls_last=True).drop(
-        "key"
-    )
+    return trials.sort("spearman", *SETTING, descending=[True, False, False, False], nulls_last=True).drop("key")
 
 
 def tuning_tables(searched: pl.DataFrame, repeated: pl.DataFrame) -> dict[str, pl.DataFrame]:

@@ -35,7 +35,8 @@ def read_sheets(paths: Sequence[Path], language: str) -> pl.DataFrame:
                 )
             if not all(_MARKED.fullmatch(cells[name]) for name in ("sentence_1", "sentence_2")):
                 raise UserError(
-                    f"{path}, line {line}: a sentence has lost its {OPENS}marked word{CLOSES}. Restore it, and save as xlsx or UTF-8 CSV."
+                    f"{path}, line {line}: a sentence has lost its {OPENS}marked word{CLOSES}. Restore it, and "
+                    "save as xlsx or UTF-8 CSV."
                 )
             if cells["language"].lower() == language:
                 found.append(
@@ -84,9 +85,7 @@ def cohens_kappa(judgements: pl.DataFrame, pairs: pl.DataFrame) -> float | None:
         first.join(second, on="pair").select("judgement", "judgement_right")
         for first, second in combinations(sheets, 2)
     ]
-    kappas = [
-        cohen_kappa_score(*both.to_numpy().T) for both in overlaps if len(np.unique(both.to_numpy())) > 1
-    ]
+    kappas = [cohen_kappa_score(*both.to_numpy().T) for both in overlaps if len(np.unique(both.to_numpy())) > 1]
     return float(np.mean(kappas)) if kappas else None
 
 

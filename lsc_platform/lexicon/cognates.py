@@ -1,44 +1,24 @@
 """Cognate sets: those that a table lists, and proposals for the user to review."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 from rapidfuzz import process
-from rapidfuzz.distance import Indel, JaroWinkler
+from rapidfuzz.distance import JaroWinkler
 
 from lsc_platform.errors import UserError
+from lsc_platform.lexicon.kinship import kinship
 from lsc_platform.lexicon.words import match_words, without_accents
-from lsc_platform.runtime.arrays import Array
 from lsc_platform.runtime.tables import read_rows, read_yes_no
 
 NO_COGNATE = "!"
 PROPOSALS_PER_WORD = 3
+_SHORTLIST = 30
+_TOP_WORD_BONUS = 0.03
 SET_SCHEMA = pl.Schema({"headword": pl.String, "etymon": pl.String, "language": pl.String, "word": pl.String})
 _PROPOSAL_SCHEMA = pl.Schema([*SET_SCHEMA.items(), ("rank", pl.Int64), ("similarity", pl.Float64)])
-
-# Spelling habits and regular sound changes that hide kinship among European languages, in order.
-_SOUND_CLASSES = [
-    (re.compile(pattern), replacement)
-    for pattern, replacement in (
-        (r"^e(?=s[ptc])", ""),  # esprit, estado
-        (r"ph", "f"),
-        (r"qu|ch|k", "c"),
-        (r"h", ""),
-        (r"(?<=.)t(?=i[aeo])|z", "c"),  # presence, presencia, praesentia
-        (r"x", "s"),
-        (r"[yj]", "i"),
-        (r"ue|ou", "o"),  # pueblo, doute
-        (r"ie|ae|oe|ai|ei|ea", "e"),
-        (r"[bv]", "p"),  # voicing between vowels: recipere, recibir, recevoir
-        (r"d", "t"),
-        (r"g", "c"),
-        (r"(.)\1", r"\1"),
-    )
-]
-_ENDING = re.compile(r"(?<=...)([aei]re?|oir|[ueia]m|[uie]s|[aeo])$")
 
 
 def read_cognate_sets(path: Path, head: str, languages: Sequence[str], origin: str) -> pl.DataFrame:
@@ -64,18 +44,14 @@ def apply_decisions(sets: pl.DataFrame, path: Path, head: str) -> pl.DataFrame:
     """A "yes" puts the word in its set, in place of any other of that language; a "no" takes it out."""
     entries = {(row[0], row[2]): row for row in sets.iter_rows()}
     accepted: dict[tuple[str, str], str] = {}
-    for line, cells in read_rows(
-        path, {name: [name] for name in ("headword", "language", "word", "decision")}
-    ):
+    for line, cells in read_rows(path, {name: [name] for name in ("headword", "language", "word", "decision")}):
         if not cells["decision"]:
             continue
         headword, language, word = (cells[name].lower() for name in ("headword", "language", "word"))
         key, etymon = (headword, language), cells.get("etymon") or None
         if read_yes_no(cells["decision"], f"{path}, line {line}"):
             if accepted.setdefault(key, word) != word:
-                raise UserError(
-                    f"{path}, line {line}: a second {language} cognate of {headword}. Say yes to one only."
-                )
+                raise UserError(f"{path}, line {line}: a second {language} cognate of {headword}. Say yes to one only.")
             entries[key] = (headword, etymon, language, word)
             entries.setdefault((headword, head), (headword, etymon, head, headword))
         elif key in entries and entries[key][3] == word:
@@ -88,9 +64,7 @@ def mark_frequent(sets: pl.DataFrame, lists: pl.DataFrame) -> pl.DataFrame:
     spelt = []
     for (language,), members in sets.group_by("language", maintain_order=True):
         matches = match_words(members["word"], lists.filter(language=language))
-        spelt.append(
-            members.with_columns(word=pl.Series([[*matches[word], word][0] for word in members["word"]]))
-        )
+        spelt.append(members.with_columns(word=pl.Series([[*matches[word], word][0] for word in members["word"]])))
     is_top = pl.col("top_content").fill_null(False)
     return (
         pl.concat([sets.clear(), *spelt])
@@ -101,50 +75,25 @@ def mark_frequent(sets: pl.DataFrame, lists: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def _sounds(word: str) -> str:
-    word = _ENDING.sub("", without_accents(word).lstrip("*"))
-    for pattern, replacement in _SOUND_CLASSES:
-        word = pattern.sub(replacement, word)
-    return word
-
-
-def _consonants(word: str) -> str:
-    sounds = _sounds(word)
-    return sounds[:1] + re.sub("[aeiou]", "", sounds[1:])
-
-
-def _likeness(words: Sequence[str], candidates: Sequence[str]) -> Array:
-    """The mean of edit and prefix similarity, over spellings, sound classes and consonants."""
-    return np.asarray(
-        np.mean(
-            [
-                process.cdist(
-                    list(map(view, words)), list(map(view, candidates)), scorer=scorer.normalized_similarity
-                )
-                for view in (without_accents, _sounds, _consonants)
-                for scorer in (Indel, JaroWinkler)
-            ],
-            axis=0,
-        )
-    )
+def _score(candidate: str, is_top: bool, clues: Sequence[str]) -> float:
+    """Half the best clue's kinship and half that of all of them, with a little more for a very common word."""
+    found = [kinship(clue, candidate) for clue in clues]
+    return round((max(found) + sum(found) / len(found)) / 2 + _TOP_WORD_BONUS * is_top, 3)
 
 
 def propose_cognates(heads: pl.DataFrame, candidates: pl.DataFrame) -> pl.DataFrame:
-    """For each head (`word`, `lemma`, `pos`, `etymon`), the likest candidates of its POS in each language."""
+    """For each head, the candidates of its POS in each language that are most akin to it and its `ancestors`."""
     rows = []
     for (language, pos), group in candidates.group_by("language", "pos", maintain_order=True):
         same = heads if pos is None else heads.filter((pl.col("pos") == pos).fill_null(True))
-        if same.is_empty():
-            continue
-        lemmas = group["lemma"].to_list()
-        scores = (
-            _likeness(same["lemma"].to_list(), lemmas) + _likeness(same["etymon"].to_list(), lemmas)
-        ) / 2
-        for (word, etymon), likeness in zip(same.select("word", "etymon").iter_rows(), scores, strict=True):
-            for best in np.argsort(-likeness, kind="stable")[:PROPOSALS_PER_WORD]:
-                rows.append(
-                    (word, etymon, language, group["word"][int(best)], 0, round(float(likeness[best]), 3))
-                )
+        words, lemmas, is_top = (group[name].to_list() for name in ("word", "lemma", "top_content"))
+        spellings = [without_accents(lemma) for lemma in lemmas]
+        for word, lemma, etymon, ancestors in same.select("word", "lemma", "etymon", "ancestors").iter_rows():
+            clues = list(dict.fromkeys(map(without_accents, (lemma, etymon, *ancestors))))
+            # Plain spelling is quick, and good enough to choose whom to look at closely.
+            rough = process.cdist(clues, spellings, scorer=JaroWinkler.normalized_similarity).max(axis=0)
+            for near in np.argsort(-rough, kind="stable")[:_SHORTLIST]:
+                rows.append((word, etymon, language, words[near], 0, _score(lemmas[near], is_top[near], clues)))
     return (
         pl.DataFrame(rows, schema=_PROPOSAL_SCHEMA, orient="row")
         .sort("headword", "language", "similarity", descending=[False, False, True], maintain_order=True)

@@ -18,8 +18,15 @@ _TABLE_COLUMNS = {
     "language": ["language", "sprache"],
 }
 _SCHEMA = pl.Schema(
-    {"word": pl.String, "has_origin": pl.Boolean, "etymon": pl.String, "distance": pl.Int64, "needs_review": pl.Boolean, "decided_by": pl.String}
-)  # fmt: skip
+    {
+        "word": pl.String,
+        "has_origin": pl.Boolean,
+        "etymon": pl.String,
+        "distance": pl.Int64,
+        "needs_review": pl.Boolean,
+        "decided_by": pl.String,
+    }
+)
 
 
 class Ancestor(NamedTuple):
@@ -44,23 +51,36 @@ def read_ancestors(path: Path, lemmas: Collection[str]) -> dict[str, list[Ancest
     return other_case | exact
 
 
+def _is_origin(language: str, settings: Etymology) -> bool:
+    """The origin "Latin" also covers "Late Latin" and the like."""
+    return f" {language.casefold()}".endswith(f" {settings.origin.casefold()}")
+
+
 def find_etymon(ancestors: Iterable[Ancestor], settings: Etymology) -> str | None:
     """The first ancestor in the origin language, unless a native one comes before it. Affixes don't count.
 
-    "Latin" also covers "Late Latin" and the like. An attested form is preferred to a reconstructed one.
+    An attested form is preferred to a reconstructed one.
     """
-    origin, native = settings.origin.casefold(), {name.casefold() for name in settings.native}
+    native = {name.casefold() for name in settings.native}
     reconstructed = None
     for form, language in ancestors:
         if not form or form.lstrip("*").startswith("-") or form.endswith("-"):
             continue
-        if f" {language.casefold()}".endswith(f" {origin}"):
+        if _is_origin(language, settings):
             if not form.startswith("*"):
                 return form
             reconstructed = reconstructed or form
         elif language.casefold() in native:
             break
     return reconstructed
+
+
+def forms_since_origin(ancestors: Sequence[Ancestor], settings: Etymology) -> list[str]:
+    """The word's forms back to the origin language, such as Old French ones. They help to find cognates."""
+    in_origin = [_is_origin(each.language, settings) for each in ancestors]
+    first = in_origin.index(True) if any(in_origin) else 0
+    end = next((place for place in range(first, len(ancestors)) if not in_origin[place]), len(ancestors))
+    return [each.form for each in ancestors[: min(end, first + 2)] if "-" not in each.form]
 
 
 def read_decisions(path: Path, settings: Etymology, column: str = "decision") -> dict[str, Decision]:
@@ -94,11 +114,7 @@ def classify(
                 decision.has_origin,
                 (decision.etymon or etymon) if decision.has_origin else None,
             )
-        distance = (
-            Levenshtein.distance(without_accents(lemma), without_accents(etymon).lstrip("*"))
-            if etymon
-            else None
-        )
+        distance = Levenshtein.distance(without_accents(lemma), without_accents(etymon).lstrip("*")) if etymon else None
         needs_review = not decision and distance is not None and distance > len(lemma) - 1
         rows.append((word, has_origin, etymon, distance, needs_review, "user" if decision else "table"))
     return pl.DataFrame(rows, schema=_SCHEMA, orient="row")

@@ -22,9 +22,7 @@ def count_words(shards: Sequence[Path], kind: WordKind) -> tuple[pl.DataFrame, p
     for shard in shards:
         tokens = _words_in_context(pl.read_parquet(shard, glob=False), kind)
         forms.append(
-            tokens.group_by(_FORM).agg(
-                pl.len().cast(pl.Int64).alias("count"), pl.sum("inside", "before_stop")
-            )
+            tokens.group_by(_FORM).agg(pl.len().cast(pl.Int64).alias("count"), pl.sum("inside", "before_stop"))
         )
         spreads.append(
             tokens.group_by("word", "document").len().group_by("word")

@@ -12,9 +12,7 @@ WordKind = Literal["lemma_pos", "lemma"]
 def with_words(tokens: pl.DataFrame, kind: WordKind) -> pl.DataFrame:
     """Add `word`: `spirit_noun`, or the lemma alone, in lower case. Punctuation gets null."""
     lemma = pl.col("lemma").str.to_lowercase().str.replace_all(r"\s+", "_")
-    is_word = lemma.str.contains(r"[\p{L}\p{N}]") & ~pl.col("pos").is_in(["PUNCT", "SYM", "SPACE"]).fill_null(
-        False
-    )
+    is_word = lemma.str.contains(r"[\p{L}\p{N}]") & ~pl.col("pos").is_in(["PUNCT", "SYM", "SPACE"]).fill_null(False)
     tagged = pl.concat_str(lemma, pl.col("pos").str.to_lowercase(), separator="_", ignore_nulls=True)
     word = pl.when(is_word).then(tagged if kind == "lemma_pos" else lemma)
     types = tokens.select("lemma", "pos").unique().with_columns(word=word)

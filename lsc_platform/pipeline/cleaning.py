@@ -17,8 +17,7 @@ def _latest_artefacts(store: Store, study: str) -> list[Artefact]:
     except UserError:  # its file cannot say what it needs now, so all that it last had stays
         pointers = (store.studies / study).glob("*/*/latest.json")
         nodes = (
-            Node(path.parts[-3], *(path.parts[-2].split(".") if path.parts[-2] != "all" else ()))
-            for path in pointers
+            Node(path.parts[-3], *(path.parts[-2].split(".") if path.parts[-2] != "all" else ())) for path in pointers
         )
         return list(filter(None, (store.latest(study, node) for node in nodes)))
 
@@ -36,9 +35,7 @@ def clean(folder: DataFolder, dry_run: bool = False) -> int:
     store = Store(folder)
     with store.exclusive():
         paths = superseded(store)
-        size = sum(
-            file.stat().st_size for path in paths for file in (files_under(path) or [path]) if file.is_file()
-        )
+        size = sum(file.stat().st_size for path in paths for file in (files_under(path) or [path]) if file.is_file())
         for path in () if dry_run else paths:
             remove(path)
     return size

@@ -93,9 +93,7 @@ class _Run:
             yield event
 
     def _start_what_can_run(self) -> None:
-        startable = [
-            node for node, inputs in self._waiting.items() if all(each in self._ready for each in inputs)
-        ]
+        startable = [node for node, inputs in self._waiting.items() if all(each in self._ready for each in inputs)]
         raw = [node for node in startable if node not in self._controlled]
         # Raw tables never wait for the controls: those start when nothing raw is left.
         chosen = raw if raw or self._running - self._controlled else startable

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn
 
-from lsc_platform.pipeline.engine import Event, Failed, Ready, Working
+from lsc_platform.pipeline.engine import Event, Failed, Working
 from lsc_platform.runtime.artefacts import Node
 
 _SECONDS_BETWEEN_LINES = 15
@@ -38,19 +38,15 @@ def shown_progress() -> Iterator[Callable[[Event], None]]:
                 completed=progress.done,
                 total=progress.total if progress.done else None,
             )
-            if (
-                not is_live
-                and progress.seconds_left
-                and time.monotonic() - last_line > _SECONDS_BETWEEN_LINES
-            ):
+            if not is_live and progress.seconds_left and time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
                 last_line = time.monotonic()
                 console.print(f"     {event.node}: {progress}")
             return
         node = event.node if isinstance(event, Failed) else event.artefact.node
         if node in tasks:
             bars.remove_task(tasks.pop(node))
-        if not isinstance(event, Ready):
-            console.print(f"FAIL {node}", style="red")
+        if isinstance(event, Failed):
+            console.print(f"FAIL {node}: {event.error}", style="red")
         elif event.computed:
             console.print(f"done {node} ({event.artefact.record.metadata['seconds']} s)", style="dim")
 

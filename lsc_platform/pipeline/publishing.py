@@ -27,9 +27,7 @@ def publish(graph: Graph, asset: str) -> None:
         artefacts = list(filter(None, (graph.store.latest(name, node) for node in graph.nodes(asset))))
         version = digest([(item.node, item.record.version) for item in artefacts])
         entry = ledger.get(asset, {"version": None, "files": {}})
-        if entry["version"] != version or any(
-            _stamp(folder / file) != stamps[file] for file in entry["files"]
-        ):
+        if entry["version"] != version or any(_stamp(folder / file) != stamps[file] for file in entry["files"]):
             written = _write(artefacts, folder, stamps)
             ledger[asset] = {"version": version, "files": {file: _stamp(folder / file) for file in written}}
         for file in stamps.keys() - {file for entry in ledger.values() for file in entry["files"]}:
@@ -60,9 +58,7 @@ def _write(artefacts: list[Artefact], folder: Path, stamps: dict[str, Any]) -> I
             yield file
 
 
-def _set_aside_if_filled(
-    folder: Path, file: str, stamps: dict[str, Any], unless_equal_to: Path | None = None
-) -> None:
+def _set_aside_if_filled(folder: Path, file: str, stamps: dict[str, Any], unless_equal_to: Path | None = None) -> None:
     """People fill in a sheet where they find it, instead of saving a copy. Their work must survive."""
     path = folder / file
     if file.startswith(SHEETS) and _stamp(path) not in (None, stamps.get(file)):

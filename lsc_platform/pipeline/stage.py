@@ -62,9 +62,9 @@ class Job:
     def labelled(self, table: pl.DataFrame) -> pl.DataFrame:
         """The table with this partition's language and period as its first columns."""
         labels = {"language": self.language, "period": self.period}
-        return table.with_columns(
-            pl.lit(value).alias(name) for name, value in labels.items() if value
-        ).select(*(name for name, value in labels.items() if value), *table.columns)
+        return table.with_columns(pl.lit(value).alias(name) for name, value in labels.items() if value).select(
+            *(name for name, value in labels.items() if value), *table.columns
+        )
 
 
 @dataclass

@@ -17,7 +17,7 @@ def _thinned(points: pl.DataFrame) -> pl.DataFrame:
 def corpus_chart(summary: pl.DataFrame) -> Chart:
     bars = alt.Chart(rows(summary), width=300, height=alt.Step(20)).mark_bar()
     encoded = bars.encode(
-        alt.X("tokens:Q", title="words").axis(format="~s"),
+        alt.X("tokens:Q", title="words").axis(format="~s", tickCount=4),
         alt.Y("period:N", sort=None, title=None),
         alt.Row("language:N", sort=None, title=None).header(labelAngle=0),
         tooltip=["documents:Q", alt.Tooltip("tokens:Q", format=",")],
@@ -27,9 +27,7 @@ def corpus_chart(summary: pl.DataFrame) -> Chart:
 
 def cosine_histogram(change: pl.DataFrame) -> Chart:
     counted = (
-        change.group_by(_PAIR, cosine=(pl.col("cosine_similarity") * 50).round() / 50)
-        .len()
-        .sort("periods", "cosine")
+        change.group_by(_PAIR, cosine=(pl.col("cosine_similarity") * 50).round() / 50).len().sort("periods", "cosine")
     )
     lines = alt.Chart(rows(counted), width=420, height=200).mark_line(interpolate="step")
     encoded = lines.encode(
@@ -72,7 +70,7 @@ def frequency_scatter(real: pl.DataFrame, null: pl.DataFrame | None, measure: st
             base.mark_line(color=ORANGE).encode(y),
         ]
     note = "Orange: median and 90% range with time shuffled out" if len(layers) > 1 else ""
-    return finished(alt.layer(*layers).properties(width=420, height=260), "Change against frequency", note)
+    return finished(alt.layer(*layers).properties(width=340, height=260), "Change against frequency", note)
 
 
 def sgns_frequency_scatter(replicas: pl.DataFrame) -> Chart:
@@ -91,7 +89,7 @@ def sgns_frequency_scatter(replicas: pl.DataFrame) -> Chart:
 
 
 def _word_scatter(points: pl.DataFrame, x: tuple[str, str], y: tuple[str, str]) -> Chart:
-    dots = alt.Chart(rows(_thinned(points)), width=280, height=260).mark_circle(opacity=0.6, aria=False)
+    dots = alt.Chart(rows(_thinned(points)), width=250, height=260).mark_circle(opacity=0.6, aria=False)
     return dots.encode(
         alt.X(f"{x[0]}:Q", title=x[1]).scale(zero=False),
         alt.Y(f"{y[0]}:Q", title=y[1]).scale(zero=False),
@@ -130,7 +128,7 @@ def top_words_chart(ranked: pl.DataFrame) -> Chart:
         else [dots]
     )
     subtitle = f"{METHOD_NAMES[head['method']]}, {head['period_from']} → {head['period_to']}"
-    return finished(alt.layer(*layers).properties(width=300), "The most changed words", subtitle)
+    return finished(alt.layer(*layers).properties(width=230, height=alt.Step(17.3)), "The most changed words", subtitle)
 
 
 def confusion_matrix(scores: pl.DataFrame) -> Chart:
@@ -149,9 +147,7 @@ def confusion_matrix(scores: pl.DataFrame) -> Chart:
         alt.X("model:N").axis(labelAngle=0), alt.Y("annotators:N")
     )
     shades = base.mark_rect().encode(alt.Color("pairs:Q", legend=None).scale(range=["#F2F7FB", "#7DB9E0"]))
-    return finished(
-        shades + base.mark_text(fontSize=15, color="black").encode(text="pairs:Q"), "Word-in-Context pairs"
-    )
+    return finished(shades + base.mark_text(fontSize=15, color="black").encode(text="pairs:Q"), "Word-in-Context pairs")
 
 
 def tuning_chart(searched: pl.DataFrame) -> Chart:

@@ -103,9 +103,7 @@ def _brief(own: Artefacts, language: str) -> Iterator[tuple[str, pl.DataFrame]]:
     if "etymology" in own:
         yield (
             "etymology",
-            own.table("etymology")
-            .filter("has_origin", language=language)
-            .select("word", "etymon", "decided_by"),
+            own.table("etymology").filter("has_origin", language=language).select("word", "etymon", "decided_by"),
         )
     if "cognate_sets" in own:
         sets = own.table("cognate_sets")
@@ -124,9 +122,7 @@ def _quoted(characters: int) -> dict[str, pl.Expr]:
     text, start, end = pl.col("sentence"), pl.col("start"), pl.col("end")
     left, right = text.str.head(start), text.str.slice(end)
     return {
-        "left": pl.when(start > characters)
-        .then(left.str.tail(characters).str.replace(r"^\S* ", "… "))
-        .otherwise(left),
+        "left": pl.when(start > characters).then(left.str.tail(characters).str.replace(r"^\S* ", "… ")).otherwise(left),
         "target": text.str.slice(start, end - start),
         "right": pl.when(right.str.len_chars() > characters)
         .then(right.str.head(characters).str.replace(r" \S*$", " …"))
@@ -172,9 +168,7 @@ def _senses(own: Artefacts, words: Sequence[str]) -> Iterator[tuple[str, pl.Data
         own.table("senses").filter(pl.col("word").is_in(list(words))).drop("language", "typical_sentence"),
     )
     assigned = own.table("senses", "usage_senses").drop("language")
-    for chunk in (
-        UsageMatrices.open(own).only(words).chunks("sentence", "start", "end", "document_name", "date")
-    ):
+    for chunk in UsageMatrices.open(own).only(words).chunks("sentence", "start", "end", "document_name", "date"):
         block = chunk.load()
         usages = block.usages.join(assigned, on=["word", "period", "row"], maintain_order="left")
         typical = usages.filter(

@@ -12,9 +12,7 @@ _SIMILARITY = "similarity (higher is more stable)"
 
 def _origin(means: pl.DataFrame, about: str) -> Iterator[tuple[str, Chart]]:
     table = means.select(pl.col("pos").fill_null("all"), "group", "words", "mean")
-    dots = alt.Chart(rows(table), width=340, height=alt.Step(30)).mark_point(
-        filled=True, size=110, opacity=0.9
-    )
+    dots = alt.Chart(rows(table), width=340, height=alt.Step(30)).mark_point(filled=True, size=110, opacity=0.9)
     encoded = dots.encode(
         alt.X("mean:Q", title=f"mean {_SIMILARITY}").scale(zero=False),
         alt.Y("pos:N", title=None).axis(grid=True),
@@ -52,9 +50,7 @@ def _cognates(ranks: pl.DataFrame, about: str) -> Iterator[tuple[str, Chart]]:
 
 def _parts_of_speech(words: pl.DataFrame, about: str) -> Iterator[tuple[str, Chart]]:
     for (language,), each in words.group_by("language", maintain_order=True):
-        table = each.select("group", "pos", "word", "similarity").sort(
-            "group", "pos", descending=[True, False]
-        )
+        table = each.select("group", "pos", "word", "similarity").sort("group", "pos", descending=[True, False])
         boxes = alt.Chart(rows(table), width=380, height=220).mark_boxplot(size=16, outliers={"size": 12})
         encoded = boxes.encode(
             alt.X("pos:N", sort=table["pos"].unique(maintain_order=True).to_list(), title=None),

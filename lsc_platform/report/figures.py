@@ -53,9 +53,7 @@ def _frequency_figure(study: Study, own: Artefacts) -> Chart:
     if "sgns_change" in own:
         cosines = widest(own.table("sgns_replicas" if "sgns_replicas" in own else "sgns_change"), study)
         ranked = own.table("ranked_change").select("word")
-        return charts.sgns_frequency_scatter(
-            cosines.join(ranked, on="word", how="semi", maintain_order="left")
-        )
+        return charts.sgns_frequency_scatter(cosines.join(ranked, on="word", how="semi", maintain_order="left"))
     counts, metric = (
         own.table("lemma_lists").select("word", count="mean_count"),
         str(own.one("contextual_change").record.metadata["default metric"]),
@@ -84,9 +82,7 @@ def _language_figures(study: Study, own: Artefacts, language: str) -> dict[str, 
 
 def study_figures(study: Study, artefacts: Artefacts) -> dict[str, dict[str, Chart]]:
     """Figures by name, under the language or asset that they belong to."""
-    sections = {
-        language: _language_figures(study, artefacts.of(language), language) for language in study.languages
-    }
+    sections = {language: _language_figures(study, artefacts.of(language), language) for language in study.languages}
     if "corpus_summary" in artefacts:
         sections["corpus_summary"] = {"corpus": charts.corpus_chart(artefacts.table("corpus_summary"))}
     for name in EXPERIMENTS:

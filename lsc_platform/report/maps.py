@@ -48,22 +48,17 @@ def _spread_apart(points: Array, labels: list[str]) -> Array:
 def neighbour_map(models: dict[str, Model], neighbours: pl.DataFrame) -> pl.DataFrame:
     """Each word's position in every period, among its nearest neighbours from all of them."""
     row_of = {
-        period: {word: row for row, word in enumerate(model.vocabulary["word"])}
-        for period, model in models.items()
+        period: {word: row for row, word in enumerate(model.vocabulary["word"])} for period, model in models.items()
     }
     nearest = neighbours.filter(pl.col("rank") <= max(2, _NEIGHBOURS_ON_MAP // len(models)))
     rows = []
-    for word, names, periods in (
-        nearest.group_by("word", maintain_order=True).agg("neighbour", "period").iter_rows()
-    ):
+    for word, names, periods in nearest.group_by("word", maintain_order=True).agg("neighbour", "period").iter_rows():
         homes: dict[str, list[str]] = {}
         for name, period in zip(names, periods, strict=True):
             homes.setdefault(name, []).append(period)
         points = [(word, [period]) for period in models if word in row_of[period]] + list(homes.items())
         vectors = [
-            unit_rows(np.stack([models[period].vectors[row_of[period][name]] for period in found])).mean(
-                axis=0
-            )
+            unit_rows(np.stack([models[period].vectors[row_of[period][name]] for period in found])).mean(axis=0)
             for name, found in points
         ]
         labels = [f"{word} {found[0]}" if name == word else name for name, found in points]
@@ -71,7 +66,5 @@ def neighbour_map(models: dict[str, Model], neighbours: pl.DataFrame) -> pl.Data
         for order, ((name, found), label, x, y) in enumerate(
             zip(points, labels, plane[:, 0], _spread_apart(plane, labels), strict=True)
         ):
-            rows.append(
-                (word, label, found[0] if len(found) == 1 else SEVERAL_PERIODS, name == word, order, x, y)
-            )
+            rows.append((word, label, found[0] if len(found) == 1 else SEVERAL_PERIODS, name == word, order, x, y))
     return pl.DataFrame(rows, schema=_SCHEMA, orient="row")

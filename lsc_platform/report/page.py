@@ -75,9 +75,7 @@ def render_report(study: Study, artefacts: Artefacts, figures: dict[str, dict[st
         failed=[(item.node, check) for item in artefacts for check in item.record.checks if not check.passed],
         check_count=sum(len(item.record.checks) for item in artefacts),
         agreement={
-            language: agreement(study, artefacts.of(language))
-            for language in study.languages
-            if figures[language]
+            language: agreement(study, artefacts.of(language)) for language in study.languages if figures[language]
         },
         fingerprints={item.node: digest(sorted(item.table()["content"])) for item in artefacts.all("corpus")},
         versions=library_versions(study),

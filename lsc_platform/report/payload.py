@@ -48,14 +48,10 @@ def ranking_rows(artefacts: Artefacts) -> pl.DataFrame:
     if len(ranked) > MAX_RANKING_ROWS:
         ranked = ranked.filter(pl.col("rank") < ranked["rank"].sort()[MAX_RANKING_ROWS])
     tags = artefacts.table("lemma_lists").select("language", "word", "pos")
-    return ranked.join(tags, on=["language", "word"], how="left", maintain_order="left").select(
-        _RANKING_COLUMNS
-    )
+    return ranked.join(tags, on=["language", "word"], how="left", maintain_order="left").select(_RANKING_COLUMNS)
 
 
-def word_payload(
-    study: Study, artefacts: Artefacts, ranking: pl.DataFrame
-) -> tuple[dict[str, Any], list[str]]:
+def word_payload(study: Study, artefacts: Artefacts, ranking: pl.DataFrame) -> tuple[dict[str, Any], list[str]]:
     """The ranking as columns, with each word's `part`, and the packed parts of evidence."""
     words = ranking.group_by("language", "word").agg(pl.min("rank")).sort("rank", "language", "word")
     words = words.with_columns(place=pl.int_range(pl.len()))
@@ -64,16 +60,10 @@ def word_payload(
     )
     parts: list[dict[str, Any]] = [{} for _ in range(words["part"].n_unique())]
     for (language,), own in words.group_by("language", maintain_order=True):
-        found = gather(
-            study, artefacts, language, own["word"].to_list(), own.filter("in_full")["word"].to_list()
-        )
+        found = gather(study, artefacts, language, own["word"].to_list(), own.filter("in_full")["word"].to_list())
         for word, part in own.select("word", "part").iter_rows():
-            parts[part][f"{language} {word}"] = {
-                name: rows for name, rows in vars(found[word]).items() if rows
-            }
-    table = ranking.join(
-        words.select("language", "word", "part"), on=["language", "word"], maintain_order="left"
-    )
+            parts[part][f"{language} {word}"] = {name: rows for name, rows in vars(found[word]).items() if rows}
+    table = ranking.join(words.select("language", "word", "part"), on=["language", "word"], maintain_order="left")
     return table.with_columns(pl.col(pl.Float64).round_sig_figs(4)).to_dict(as_series=False), [
         packed(part) for part in parts
     ]

@@ -10,20 +10,18 @@ def with_readings(ranked: pl.DataFrame) -> pl.DataFrame:
     between = pl.format("between {} and {}", "period_from", "period_to")
     is_consensus, is_real = pl.col("method") == "consensus", pl.col("q_value") < SIGNIFICANCE
     subject = (
-        pl.when(pl.col("method") == "sgns")
-        .then(pl.lit("The company it keeps"))
-        .otherwise(pl.lit("The way it is used"))
+        pl.when(pl.col("method") == "sgns").then(pl.lit("The company it keeps")).otherwise(pl.lit("The way it is used"))
     )
+    drift = pl.lit("chance or the general drift of equally frequent words")
+    yardstick = pl.when(pl.col("method") == "sgns").then(drift).otherwise(pl.lit("chance"))
     finding = (
         pl.when(pl.col("q_value").is_null()).then(pl.format("It ranks {} for change {}; no control was run", "rank", between))
         .when(is_consensus & is_real).then(pl.format("Both methods find a change {}", between))
         .when(is_consensus).then(pl.format("The two methods do not both find a change {}", between))
-        .when(is_real).then(pl.format("{} changed {} more than chance explains", subject, between))
+        .when(is_real).then(pl.format("{} changed {} more than {} explains", subject, between, yardstick))
         .when(pl.col("p_value") < SIGNIFICANCE)
         .then(pl.format("{} may have changed {}, but among so many words this could be chance", subject, between))
-        .otherwise(pl.format("{} changed no more {} than chance explains", subject, between))
+        .otherwise(pl.format("{} changed no more {} than {} explains", subject, between, yardstick))
     )  # fmt: skip
-    caution = (
-        pl.when("set_apart").then(pl.lit(", though it is set apart as likely noise.")).otherwise(pl.lit("."))
-    )
+    caution = pl.when("set_apart").then(pl.lit(", though it is set apart as likely noise.")).otherwise(pl.lit("."))
     return ranked.with_columns(reading=finding + caution)

@@ -48,16 +48,10 @@ def _trajectory(base: Chart, periods: list[str]) -> Chart:
 
 def _neighbour_map(base: Chart, periods: list[str]) -> Chart:
     colours = [PALETTE[number % len(PALETTE)] for number in range(len(periods))]
-    colour = alt.Color("period:N", title=None).scale(
-        domain=[*periods, SEVERAL_PERIODS], range=[*colours, GREY]
-    )
+    colour = alt.Color("period:N", title=None).scale(domain=[*periods, SEVERAL_PERIODS], range=[*colours, GREY])
     plane, is_target = _plane(base), alt.datum.target
-    path = (
-        plane.transform_filter(is_target).mark_line(color="#333", strokeDash=[4, 3]).encode(order="order:Q")
-    )
-    dots = plane.mark_circle(opacity=1).encode(
-        colour, size=alt.condition(is_target, alt.value(170), alt.value(45))
-    )
+    path = plane.transform_filter(is_target).mark_line(color="#333", strokeDash=[4, 3]).encode(order="order:Q")
+    dots = plane.mark_circle(opacity=1).encode(colour, size=alt.condition(is_target, alt.value(170), alt.value(45)))
     labels = plane.encode(text="label:N")
     names = labels.transform_filter(~is_target).mark_text(dy=-9, color="#333")
     targets = labels.transform_filter(is_target).mark_text(dy=-13, color="black", fontWeight="bold")

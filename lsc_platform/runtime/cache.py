@@ -35,8 +35,7 @@ class CacheIndex:
         for key in keys:
             by_pack[self.packs[key]].append(key)
         return pl.concat(
-            pl.scan_parquet(pack, glob=False).filter(pl.col("key").is_in(wanted))
-            for pack, wanted in by_pack.items()
+            pl.scan_parquet(pack, glob=False).filter(pl.col("key").is_in(wanted)) for pack, wanted in by_pack.items()
         )
 
     def only(self, keys: Iterable[str]) -> "CacheIndex":

@@ -112,9 +112,7 @@ def _under_header(path: Path, cells: _Cells, required: Columns) -> Iterator[Row]
     while not keys[-1]:
         keys.pop()
     for line, row in cells:
-        if not any(row) or (
-            column_key(row[0]) == keys[0] and list(map(column_key, row[: len(keys)])) == keys
-        ):
+        if not any(row) or (column_key(row[0]) == keys[0] and list(map(column_key, row[: len(keys)])) == keys):
             continue  # an empty row, or the header again where two files were joined
         if any(row[len(keys) :]):
             raise UserError(
@@ -174,9 +172,7 @@ def _json_rows(path: Path, required: Columns, encoding: str) -> Iterator[Row]:
         try:
             cells = {column_key(key): _as_text(value) for key, value in json.loads(line).items()}
         except (ValueError, AttributeError, RecursionError):
-            raise UserError(
-                f"{path}, line {number}: not a JSON object. Put one object on each line."
-            ) from None
+            raise UserError(f"{path}, line {number}: not a JSON object. Put one object on each line.") from None
         seen |= dict.fromkeys(cells)
         # Writers leave out keys without a value, so a column need not be in every object.
         for name, headers in required.items():

@@ -37,9 +37,7 @@ def content_digests(paths: Iterable[Path], folder: DataFolder, group: str) -> di
             known = before.get(str(path))
             digests[path] = known[1] if known and known[0] == stamp else file_digest(path)
         except OSError as error:
-            raise UserError(
-                f"{path}: {error.strerror}. Mend the path; it is relative to the data folder."
-            ) from None
+            raise UserError(f"{path}: {error.strerror}. Mend the path; it is relative to the data folder.") from None
         if time.time_ns() - status.st_ctime_ns > _SETTLED_NANOSECONDS:
             memo[str(path)] = [stamp, digests[path]]
     if memo != before:
@@ -54,8 +52,7 @@ def watch_path(path: Path | str | None, folder: DataFolder) -> dict[str, str]:
     root = folder.resolve(path) if isinstance(path, str) else path
     base, paths = (root, sorted(visible_files(root))) if root.is_dir() else (root.parent, [root])
     return {
-        each.relative_to(base).as_posix(): found
-        for each, found in content_digests(paths, folder, str(root)).items()
+        each.relative_to(base).as_posix(): found for each, found in content_digests(paths, folder, str(root)).items()
     }
 
 

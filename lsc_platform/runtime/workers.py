@@ -14,9 +14,7 @@ T = TypeVar("T")
 Device = Literal["auto", "cuda", "mps", "cpu"]
 
 # Each process gets one core, so libraries must not start threads of their own.
-_ONE_THREAD = dict.fromkeys(
-    ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1"
-)
+_ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
 # loky replaces a worker that has grown by this much. Its default is less than one spaCy pipeline.
 _WORKER_GROWTH = {"LOKY_MAX_MEMORY_LEAK_SIZE": "3e9"}
 
@@ -145,9 +143,7 @@ class Workers:
         except ImportError:
             raise UserError('A cluster needs Dask. In the checkout, run: pip install ".[cluster]"') from None
         except OSError:
-            raise UserError(
-                f"No Dask scheduler answers at {self.cluster}. Start it, or mend the address."
-            ) from None
+            raise UserError(f"No Dask scheduler answers at {self.cluster}. Start it, or mend the address.") from None
 
     def _cluster_executor(self, encoder: bool) -> Any:
         if not encoder or self.device == "cpu":

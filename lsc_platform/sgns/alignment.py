@@ -28,9 +28,7 @@ def rotations(models: Sequence[Model]) -> list[Array]:
     for first, second in combinations(range(len(models)), 2):
         words, earlier, later = models[first].shared_with(models[second])
         if words.is_empty():
-            raise UserError(
-                "Two periods have no word in common. Check their language, or lower min_count in [sgns]."
-            )
+            raise UserError("Two periods have no word in common. Check their language, or lower min_count in [sgns].")
         cross[first, second] = (unit_rows(earlier).T @ unit_rows(later)).astype(np.float64)
         cross[second, first] = cross[first, second].T
     last = len(models) - 1
@@ -44,10 +42,7 @@ def rotations(models: Sequence[Model]) -> list[Array]:
 
 def align(models: dict[str, Model]) -> dict[str, Model]:
     found = rotations(list(models.values()))
-    return {
-        period: model.rotated(rotation)
-        for (period, model), rotation in zip(models.items(), found, strict=True)
-    }
+    return {period: model.rotated(rotation) for (period, model), rotation in zip(models.items(), found, strict=True)}
 
 
 def orthogonality_error(rotation: Array) -> float:

@@ -107,18 +107,7 @@ def _update_together(
     at = np.uint64(first)
     a, b, c = drawn[at], drawn[at + np.uint64(1)], drawn[at + np.uint64(2)]
     d, e = drawn[at + np.uint64(3)], drawn[at + np.uint64(4)]
-    clash = (
-        (a == b)
-        | (a == c)
-        | (a == d)
-        | (a == e)
-        | (b == c)
-        | (b == d)
-        | (b == e)
-        | (c == d)
-        | (c == e)
-        | (d == e)
-    )
+    clash = (a == b) | (a == c) | (a == d) | (a == e) | (b == c) | (b == d) | (b == e) | (c == d) | (c == e) | (d == e)
     if clash | (centre == a) | (centre == b) | (centre == c) | (centre == d) | (centre == e):
         return False
     next_a, next_b, next_c = drawn[at + np.uint64(5)], drawn[at + np.uint64(6)], drawn[at + np.uint64(7)]
@@ -203,10 +192,6 @@ def train_epoch(
                         drawn[slot] = _draw(noise, _mix(state)) * stride
                     first = 0
                 word = sentence[other]
-                if negatives != 5 or not _update_together(
-                    inputs, outputs, stride, word, centre, drawn, first, rate
-                ):
-                    _update_in_turn(
-                        inputs, outputs, stride, word, centre, drawn, first, negatives, rate, gradient
-                    )
+                if negatives != 5 or not _update_together(inputs, outputs, stride, word, centre, drawn, first, rate):
+                    _update_in_turn(inputs, outputs, stride, word, centre, drawn, first, negatives, rate, gradient)
                 first += negatives

@@ -17,9 +17,7 @@ class Model:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        return cls(
-            pl.read_parquet(folder / "vocabulary.parquet", glob=False), np.load(folder / "vectors.npy")
-        )
+        return cls(pl.read_parquet(folder / "vocabulary.parquet", glob=False), np.load(folder / "vectors.npy"))
 
     def save(self, folder: Path) -> None:
         self.vocabulary.write_parquet(folder / "vocabulary.parquet")

@@ -10,9 +10,7 @@ from lsc_platform.study.schema import Neighbours
 # The search is quadratic, and past this rank words make poor neighbours anyway.
 MAX_CANDIDATES = 30_000
 _QUERIES_AT_ONCE = 512
-_SCHEMA = pl.Schema(
-    {"word": pl.String, "rank": pl.Int64, "neighbour": pl.String, "cosine_similarity": pl.Float64}
-)
+_SCHEMA = pl.Schema({"word": pl.String, "rank": pl.Int64, "neighbour": pl.String, "cosine_similarity": pl.Float64})
 
 
 def nearest_neighbours(

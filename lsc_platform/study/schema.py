@@ -210,9 +210,7 @@ class Study(Settings):
             assigned = {source.period for source in language.sources}
             for period in self.periods:
                 if parse_span(period) is None and period not in assigned:
-                    raise ValueError(
-                        f'periods: "{period}" has no years; give a source of {code} period = "{period}"'
-                    )
+                    raise ValueError(f'periods: "{period}" has no years; give a source of {code} period = "{period}"')
         return self
 
     @model_validator(mode="after")

@@ -9,10 +9,14 @@ from lsc_platform.errors import UserError
 from lsc_platform.runtime.files import digest, file_digest, files_under
 
 
+def has_dictionary(language: str) -> bool:
+    return any(_package_folder("simplemma").glob(f"strategies/dictionaries/data/{language}.*"))
+
+
 def annotator_release(name: str, language: str) -> str:
     """A string that changes when the annotator's output may."""
     if name == "lookup":
-        if not any(_package_folder("simplemma").glob(f"strategies/dictionaries/data/{language}.*")):
+        if not has_dictionary(language):
             raise UserError(
                 f'The lookup annotator has no dictionary for "{language}". Name a spaCy pipeline as the '
                 'annotator, or "blank:xx" to take each word form as its own lemma.'

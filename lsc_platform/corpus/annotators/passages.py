@@ -47,16 +47,10 @@ def passages(text: str) -> Iterator[Passage]:
 def mend_sentences(tokens: pl.DataFrame, language: str) -> pl.DataFrame:
     """Undo breaks after a word, a comma or an abbreviation. A passage always opens a sentence."""
     previous = pl.col("form").shift()
-    before_stop = (
-        pl.when(previous == ".").then(pl.col("form").shift(2)).otherwise(previous.str.strip_suffix("."))
-    )
-    after_short_form = previous.str.ends_with(".") & before_stop.str.to_lowercase().is_in(
-        list(abbreviations(language))
-    )
+    before_stop = pl.when(previous == ".").then(pl.col("form").shift(2)).otherwise(previous.str.strip_suffix("."))
+    after_short_form = previous.str.ends_with(".") & before_stop.str.to_lowercase().is_in(list(abbreviations(language)))
     goes_on = (
-        (previous == ".")
-        & pl.col("form").str.contains(r"^\p{Ll}")
-        & (pl.col("form").shift(2).str.len_chars() <= 4)
+        (previous == ".") & pl.col("form").str.contains(r"^\p{Ll}") & (pl.col("form").shift(2).str.len_chars() <= 4)
     )
     false_break = (previous.str.contains(r"[\w,]$") | after_short_form | goes_on).fill_null(False)
     opens = pl.col("passage").is_first_distinct() | (pl.col("opens_sentence") & ~false_break)

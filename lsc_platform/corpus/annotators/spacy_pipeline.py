@@ -28,9 +28,7 @@ def load(name: str) -> Language:
     if "parser" in names and "senter" in names and "DEP" not in read_by_rules:
         nlp.remove_pipe("parser")
         nlp.enable_pipe("senter")
-    learns_lemmas = (
-        "lemmatizer" in names and nlp.get_pipe_meta("lemmatizer").factory == "trainable_lemmatizer"
-    )
+    learns_lemmas = "lemmatizer" in names and nlp.get_pipe_meta("lemmatizer").factory == "trainable_lemmatizer"
     if learns_lemmas and "tagger" in names and "morphologizer" in names and "TAG" not in read_by_rules:
         nlp.remove_pipe("tagger")
     if not {"parser", "senter", "sentencizer"} & set(nlp.pipe_names):
@@ -67,15 +65,11 @@ def annotate(texts: Sequence[str], name: str) -> pl.DataFrame:
         for batch in batched_by_weight(texts, len, _BATCH_CHARACTERS)
         for doc in nlp.pipe(batch, batch_size=len(batch))
     ]
-    start, sentence_start, is_space, form, lemma, pos = np.concatenate(
-        [np.zeros((0, 6), np.uint64), *arrays]
-    ).T
+    start, sentence_start, is_space, form, lemma, pos = np.concatenate([np.zeros((0, 6), np.uint64), *arrays]).T
 
     def strings(hashes: np.ndarray[Any, Any]) -> pl.Series:
         distinct, inverse = np.unique(hashes, return_inverse=True)
-        return pl.Series([nlp.vocab.strings[each] or None for each in distinct.tolist()], dtype=pl.String)[
-            inverse
-        ]
+        return pl.Series([nlp.vocab.strings[each] or None for each in distinct.tolist()], dtype=pl.String)[inverse]
 
     tokens = pl.DataFrame(
         {
@@ -87,6 +81,6 @@ def annotate(texts: Sequence[str], name: str) -> pl.DataFrame:
             "pos": strings(pos),
         }
     ).filter(is_space == 0)
-    return tokens.with_columns(
-        pl.col("opens_sentence").is_first_distinct(), lemma=pl.coalesce("lemma", "form")
-    ).cast(ANNOTATION_SCHEMA)
+    return tokens.with_columns(pl.col("opens_sentence").is_first_distinct(), lemma=pl.coalesce("lemma", "form")).cast(
+        ANNOTATION_SCHEMA
+    )

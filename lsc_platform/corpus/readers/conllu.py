@@ -46,9 +46,7 @@ def read(path: Path, source: Source) -> Iterator[Document]:
                 contraction.open(index, form, space_after)
             elif "." not in index:  # empty nodes are not in the text
                 space_after = contraction.space_after(index, form, space_after)
-                builder.add_token(
-                    form, None if lemma == "_" else lemma, to_upos(upos) or to_upos(xpos), space_after
-                )
+                builder.add_token(form, None if lemma == "_" else lemma, to_upos(upos) or to_upos(xpos), space_after)
     yield builder.finish(*heading())
 
 

@@ -18,16 +18,21 @@ _CCL_COLUMNS = [
 ]
 
 
-def read_nkjp(path: Path) -> Iterator[Sentence]:
-    for sentence in stream_elements(path, "s"):
+def read_nkjp(path: Path, encoding: str = "utf-8") -> Iterator[Sentence]:
+    for sentence in stream_elements(path, "s", encoding):
         yield _columns([_nkjp_token(path, segment) for segment in sentence.iter("{*}seg")])
 
 
-def read_ccl(path: Path) -> Iterator[Sentence]:
-    for sentence in stream_elements(path, "sentence"):
+def read_ccl(path: Path, encoding: str = "utf-8") -> Iterator[Sentence]:
+    for sentence in stream_elements(path, "sentence", encoding):
         forms, lemmas, tags = (column(sentence) for column in _CCL_COLUMNS)
         if len(forms) == len(lemmas) == len(tags):
             yield forms, lemmas, tags
+        elif sentence.find("tok/lex/base") is None:
+            raise UserError(
+                f"{path}, line {sentence.sourceline}: no token of this sentence has a lex/base lemma. "
+                "Remove the file, so that the fallback annotator reads this sitting."
+            )
         else:
             yield _columns([_ccl_token(token) for token in sentence.iter("tok")])
 

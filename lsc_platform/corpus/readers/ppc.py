@@ -46,15 +46,15 @@ def read(path: Path, source: Source) -> Iterator[Document]:
 def _read_sitting(folder: Path, place: PurePosixPath, label: str, source: Source) -> Document:
     files = {plain_name(file): file for file in sorted(folder.iterdir())}
     metadata = _house_and_kind(place)
-    date = _header_date(files["header.xml"]) if "header.xml" in files else ""
+    date = _header_date(files["header.xml"], source.encoding) if "header.xml" in files else ""
     if not is_wanted(source, date, metadata, undecided=True):
         return Document("", date, label, metadata)
     utterances, text = _join_utterances(files[SITTING_TEXT], source.encoding)
     tokens = None
     if layer := files.get("ann_morphosyntax.xml"):
-        tokens = _align(layer, read_nkjp(layer), utterances)
+        tokens = _align(layer, read_nkjp(layer, source.encoding), utterances)
     elif layer := files.get("anno.ccl"):
-        tokens = _align(layer, read_ccl(layer), utterances)
+        tokens = _align(layer, read_ccl(layer, source.encoding), utterances)
     return Document(text, date, label, metadata, tokens)
 
 
@@ -67,8 +67,8 @@ def _house_and_kind(place: PurePosixPath) -> dict[str, str]:
     return {"house": _HOUSES[match[1]], "kind": match[2]} if match else {"house": "", "kind": ""}
 
 
-def _header_date(path: Path) -> str:
-    dates = [each.findtext("{*}bibl/{*}date", "").strip() for each in stream_elements(path, "sourceDesc")]
+def _header_date(path: Path, encoding: str) -> str:
+    dates = [each.findtext("{*}bibl/{*}date", "").strip() for each in stream_elements(path, "sourceDesc", encoding)]
     return str(dates[0]) if dates else ""
 
 
@@ -119,7 +119,7 @@ def _align(path: Path, sentences: Iterator[Sentence], utterances: list[_Utteranc
     for forms, lemmas, tags in sentences:
         total += len(forms)
         opens = ends_sentence(transcript[max(begins, cursor - 24) : cursor], _SHORT_FORMS)
-        for form, lemma, tag in zip(forms, lemmas, tags, strict=True):
+        for form, lemma, tag in zip(map(nfc, forms), map(nfc, lemmas), tags, strict=True):
             start = transcript.find(form, cursor, cursor + len(form) + _SEARCH_AHEAD)
             if start < 0:  # the layer may leave out an utterance, such as a stage note
                 start = transcript.find("\n" + form, cursor, cursor + 100 * _SEARCH_AHEAD) + 1 or -1

@@ -48,9 +48,7 @@ def read(path: Path, source: Source) -> Iterator[Document]:
                 )
             form, lemma = html.unescape(token["word"]), html.unescape(token.get("lemma", ""))
             if form.strip():
-                builder.add_token(
-                    form, None if lemma == "<unknown>" else lemma, to_upos(token.get("pos", ""))
-                )
+                builder.add_token(form, None if lemma == "<unknown>" else lemma, to_upos(token.get("pos", "")))
             if not marks_sentences and form in (".", "!", "?"):
                 yield from builder.full_part(*heading())
     if not builder.is_empty or metadata.get("id"):
@@ -58,6 +56,4 @@ def read(path: Path, source: Source) -> Iterator[Document]:
 
 
 def _attributes(tag: str) -> dict[str, str]:
-    return {
-        column_key(name): html.unescape(double or single) for name, double, single in _ATTRIBUTE.findall(tag)
-    }
+    return {column_key(name): html.unescape(double or single) for name, double, single in _ATTRIBUTE.findall(tag)}

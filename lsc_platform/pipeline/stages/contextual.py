@@ -25,6 +25,7 @@ MATRIX_INPUTS = ("usages", "usage_matrices")
 ENCODER_SETTINGS = ("contextual.model", "contextual.layer", "contextual.precision")
 _BACKGROUND_USAGES = 256
 _MAX_TRUNCATED_SHARE = 0.2
+_NOT_FINITE_REMEDY = 'Set precision = "full" in [contextual], or use another model.'
 
 
 def has_contextual(study: Study) -> bool:
@@ -53,20 +54,22 @@ def prepare_encoder(place: Place, workers: Workers) -> None:
 def encode(job: Job, usages: pl.DataFrame) -> "Encoded":
     from lsc_platform.contextual.vectors import encode_usages
 
-    encoded = encode_usages(
-        usages, find_checkpoint(_settings(job), job.folder), job.folder, job.workers, job.report
-    )
+    encoded = encode_usages(usages, find_checkpoint(_settings(job), job.folder), job.folder, job.workers, job.report)
     job.keep(encoded.packs)
     return encoded
+
+
+def open_matrices(job: Job) -> UsageMatrices:
+    if not all(item.record.checks[-1].passed for item in job.inputs.all("usage_matrices")):
+        raise UserError(f"Some vectors of {job.language} are not finite. {_NOT_FINITE_REMEDY}")
+    return UsageMatrices.open(job.inputs)
 
 
 def _on_loaded(function: Callable[[Block], T], chunk: UsageMatrices) -> T:
     return function(chunk.load())
 
 
-def map_words(
-    job: Job, task: str, function: Callable[[Block], T], matrices: UsageMatrices, *columns: str
-) -> list[T]:
+def map_words(job: Job, task: str, function: Callable[[Block], T], matrices: UsageMatrices, *columns: str) -> list[T]:
     """Apply a function to the matrices, a few hundred words to a worker at a time."""
     return job.map(task, [partial(_on_loaded, function, chunk) for chunk in matrices.chunks(*columns)])
 
@@ -90,11 +93,7 @@ def target_words(job: Job) -> Output:
     from lsc_platform.runtime.tables import read_words
 
     settings, lists = _settings(job), job.inputs.table("lemma_lists")
-    asked = (
-        read_words(job.folder.resolve(settings.targets))
-        if isinstance(settings.targets, str)
-        else settings.targets
-    )
+    asked = read_words(job.folder.resolve(settings.targets)) if isinstance(settings.targets, str) else settings.targets
     chosen, absent = contextual_targets(lists, settings, asked)
     if not chosen and asked is not None:
         raise UserError(
@@ -103,12 +102,12 @@ def target_words(job: Job) -> Output:
     if not chosen:
         frequent = len(lists.filter(pl.col("min_count") >= settings.min_count))
         raise UserError(
-            f"contextual: {frequent:,} words of {job.language} occur {settings.min_count} times in every period, and the "
-            f"{settings.skip_most_frequent:,} commonest are skipped. Lower skip_most_frequent or min_count, or list targets."
+            f"contextual: {frequent:,} words of {job.language} occur {settings.min_count} times in every period, "
+            "and the "
+            f"{settings.skip_most_frequent:,} commonest are skipped. Lower skip_most_frequent or min_count, or "
+            "list targets."
         )
-    finding = f"{len(absent)} listed words are not in two periods" + (
-        f": {', '.join(absent[:30])}." if absent else "."
-    )
+    finding = f"{len(absent)} listed words are not in two periods" + (f": {', '.join(absent[:30])}." if absent else ".")
     return Output(
         results={
             "target_words": lists.filter(pl.col("word").is_in(chosen)).select(
@@ -140,9 +139,7 @@ def usages(job: Job) -> Output:
     write_thesis_jsonl(sample, job.result_file(f"usages/{job.language}/{job.period}.jsonl"))
     short = sorted(set(words) - set(sample.filter(pl.len().over("word") == count)["word"]))
     span = pl.col("sentence").str.slice(pl.col("start"), pl.col("end") - pl.col("start"))
-    missed = len(
-        sample.filter(span.str.replace_all(r"\s", " ") != pl.col("form").str.replace_all(r"\s", " "))
-    )
+    missed = len(sample.filter(span.str.replace_all(r"\s", " ") != pl.col("form").str.replace_all(r"\s", " ")))
     return Output(
         results={"usages": job.labelled(sample)},
         tables={"background": background},
@@ -209,7 +206,7 @@ def usage_matrices(job: Job) -> Output:
                 "vectors_are_finite",
                 not faults["broken"],
                 f"{faults['broken']:,} of {count:,} vectors hold NaN or infinity.",
-                'Set precision = "full" in [contextual].',
+                _NOT_FINITE_REMEDY,
             ),
         ],
     )
@@ -222,7 +219,7 @@ def contextual_change(job: Job) -> Output:
     from lsc_platform.contextual.metrics import METRICS, measure
     from lsc_platform.report.charts import metric_scatter
 
-    matrices = UsageMatrices.open(job.inputs)
+    matrices = open_matrices(job)
     change = pl.concat(map_words(job, "measuring", measure, matrices))
     change = change.sort("period_from", "period_to", -pl.col(default_metric(matrices.scaling)), "word")
     top = summaries.top_words(change, METRICS)
@@ -244,7 +241,7 @@ def senses(job: Job) -> Output:
     """Each target's senses with their share in each period, and whether one was gained, lost or shifted."""
     from lsc_platform.contextual.senses import find_senses
 
-    parts = map_words(job, "clustering", find_senses, UsageMatrices.open(job.inputs), "sentence", "form")
+    parts = map_words(job, "clustering", find_senses, open_matrices(job), "sentence", "form")
     found, changes, assigned = (job.labelled(pl.concat(tables)) for tables in zip(*parts, strict=True))
     return Output(
         results={"senses": found, "sense_change": changes},

@@ -5,9 +5,8 @@ from functools import partial
 
 import polars as pl
 
-from lsc_platform.contextual.matrices import UsageMatrices
 from lsc_platform.pipeline.stage import Job, Output, check, stage
-from lsc_platform.pipeline.stages.contextual import MATRIX_INPUTS, map_words
+from lsc_platform.pipeline.stages.contextual import MATRIX_INPUTS, map_words, open_matrices
 from lsc_platform.pipeline.stages.lexicon import documents_per_period
 from lsc_platform.pipeline.stages.sgns import load_models
 from lsc_platform.runtime.artefacts import Check
@@ -32,24 +31,24 @@ def _check_units(name: str, column: str | None) -> Check:
     )
 
 
-def _replica_change(index: CacheIndex, keys: dict[str, str]) -> pl.DataFrame:
+def _replica_change(index: CacheIndex, keys: dict[str, str], testable: pl.DataFrame) -> pl.DataFrame:
     from lsc_platform.analysis.sgns_null import replica_change
     from lsc_platform.sgns.replicas import load_replica
 
-    return replica_change({period: load_replica(index, key) for period, key in keys.items()})
+    return replica_change({period: load_replica(index, key) for period, key in keys.items()}, testable)
 
 
 @stage(
     "language",
-    needs=["corpus", "word_ids", "sgns_model"],
-    reads=["sgns", "seed", "controls.shuffles", "controls.seeds", "controls.shuffle_by"],
+    needs=["corpus", "word_ids", "sgns_model", "sgns_change"],
+    reads=["sgns", "seed", "controls"],
     when=lambda study: study.sgns and study.controls.shuffles,
     checks=["whole_documents_are_shuffled"],
     is_control=True,
 )
 def sgns_replicas(job: Job) -> Output:
     """SGNS change again: with other seeds, and on corpora whose documents are shuffled across periods."""
-    from lsc_platform.analysis.sgns_null import replica_change
+    from lsc_platform.analysis.sgns_null import replica_change, testable_words
     from lsc_platform.analysis.shuffling import Units, shuffled_periods
     from lsc_platform.lexicon.word_ids import WordIds
     from lsc_platform.sgns.replicas import train_into
@@ -68,9 +67,7 @@ def sgns_replicas(job: Job) -> Output:
         (True, number): shuffled_periods(sources, units, derive_seed(seed, number))
         for number in range(controls.shuffles)
     }
-    cache = Cache.of(
-        job.folder, "models", module_version("lsc_platform.sgns.replicas"), settings.model_dump()
-    )
+    cache = Cache.of(job.folder, "models", module_version("lsc_platform.sgns.replicas"), settings.model_dump())
     index, calls, keys = cache.index(), [], {replica: dict[str, str]() for replica in corpora}
     for replica, periods in corpora.items():
         for period, parts in periods.items():
@@ -83,17 +80,17 @@ def sgns_replicas(job: Job) -> Output:
     job.map("training controls", calls)
     index = cache.index()
     job.keep(index.packs_of(key for each in keys.values() for key in each.values()))
+    testable = testable_words(job.inputs.table("sgns_change"), controls.min_count)
     changes = job.map(
         "aligning controls",
-        [partial(_replica_change, index.only(each.values()), each) for each in keys.values()],
+        [partial(_replica_change, index.only(each.values()), each, testable) for each in keys.values()],
     )
     tables = {
-        (False, 0): replica_change(load_models(job.inputs, "sgns_model")),
+        (False, 0): replica_change(load_models(job.inputs, "sgns_model"), testable),
         **dict(zip(keys, changes, strict=True)),
     }
     table = pl.concat(
-        change.with_columns(shuffled=shuffled, replica=number)
-        for (shuffled, number), change in tables.items()
+        change.with_columns(shuffled=shuffled, replica=number) for (shuffled, number), change in tables.items()
     )
     return Output(
         tables={"sgns_replicas": job.labelled(table)},
@@ -105,7 +102,6 @@ def sgns_replicas(job: Job) -> Output:
 @stage(
     "language",
     needs=["sgns_replicas"],
-    reads=["controls.min_count"],
     when=lambda study: study.sgns and study.controls.shuffles,
 )
 def sgns_controls(job: Job) -> Output:
@@ -114,7 +110,7 @@ def sgns_controls(job: Job) -> Output:
     from lsc_platform.report.charts import sgns_frequency_scatter
 
     replicas = job.inputs.one("sgns_replicas")
-    table = control_sgns(replicas.table(), job.study.controls.min_count)
+    table = control_sgns(replicas.table())
     table = job.labelled(table.with_columns(shuffled=pl.lit(replicas.record.metadata["shuffled"])))
     return Output(
         results={"sgns_controls": table},
@@ -136,7 +132,7 @@ def contextual_controls(job: Job) -> Output:
     from lsc_platform.analysis.permutation import permutation_test, shuffled_metrics
     from lsc_platform.analysis.shuffling import SENTENCES, Units
 
-    controls, seed, matrices = job.study.controls, job.study.seed, UsageMatrices.open(job.inputs)
+    controls, seed, matrices = job.study.controls, job.study.seed, open_matrices(job)
     units = Units.of(job.inputs, controls.shuffle_by)
     usages = matrices.usages.join(units.documents, on=["period", "document"], maintain_order="left")
     if units.name == SENTENCES:
@@ -172,7 +168,10 @@ def noise_flags(job: Job) -> Output:
         )
         for name in ("words", "forms")
     )
-    table = flags.noise_flags(words, forms, documents_per_period(job.inputs), job.language.partition("_")[0])
+    flagging = partial(
+        flags.noise_flags, words, forms, documents_per_period(job.inputs), job.language.partition("_")[0]
+    )
+    (table,) = job.map("flagging", [flagging])
     return Output(
         results={"noise_flags": job.labelled(table)},
         metadata=dict(table["flag"].value_counts().sort("flag").iter_rows()),
@@ -204,9 +203,7 @@ def ranked_change(job: Job) -> Output:
     for method in ("sgns", "contextual"):
         if f"{method}_controls" in inputs:
             scores.append(
-                inputs.table(f"{method}_controls")
-                .with_columns(method=pl.lit(method))
-                .select(ranking.SCORE_COLUMNS)
+                inputs.table(f"{method}_controls").with_columns(method=pl.lit(method)).select(ranking.SCORE_COLUMNS)
             )
         elif f"{method}_change" in inputs:
             raw = inputs.one(f"{method}_change")
@@ -215,18 +212,12 @@ def ranked_change(job: Job) -> Output:
                 scores.append(ranking.uncontrolled(frequent, method, 1 - pl.col("cosine_similarity")))
             else:
                 scores.append(
-                    ranking.uncontrolled(
-                        raw.table(), method, pl.col(str(raw.record.metadata["default metric"]))
-                    )
+                    ranking.uncontrolled(raw.table(), method, pl.col(str(raw.record.metadata["default metric"])))
                 )
     path = annotation_file(job.folder, job.study.name, "words")
-    verdicts = (
-        ranking.read_verdicts(path, job.language, counts) if path else ranking.VERDICT_SCHEMA.to_frame()
-    )
+    verdicts = ranking.read_verdicts(path, job.language, counts) if path else ranking.VERDICT_SCHEMA.to_frame()
     periods = list(inputs.by_period("frequencies"))
-    ranked = job.labelled(
-        ranking.rank(pl.concat(scores), counts, inputs.table("noise_flags"), verdicts, periods)
-    )
+    ranked = job.labelled(ranking.rank(pl.concat(scores), counts, inputs.table("noise_flags"), verdicts, periods))
     results = {"ranked_change": ranked}
     if len(periods) > 2:
         results["trajectories"] = ranking.trajectories(ranked, periods)

@@ -17,9 +17,7 @@ def frequencies(job: Job) -> Output:
     ((words, forms),) = job.map("counting", [partial(count_words, shards, job.study.words)])
     return Output(
         results={
-            "frequencies": job.labelled(
-                words.select("word", "lemma", "pos", "count", "documents", "per_million")
-            )
+            "frequencies": job.labelled(words.select("word", "lemma", "pos", "count", "documents", "per_million"))
         },
         tables={"words": words, "forms": forms},
         metadata={"words": int(words["count"].sum()), "distinct words": len(words)},

@@ -8,7 +8,13 @@ from typing import Any
 import polars as pl
 
 from lsc_platform.corpus import quality
-from lsc_platform.corpus.catalogue import CATALOGUE_COLUMNS, assign_periods, name_documents
+from lsc_platform.corpus.catalogue import (
+    CATALOGUE_COLUMNS,
+    assign_periods,
+    metadata_values,
+    name_documents,
+    once_each,
+)
 from lsc_platform.corpus.sources import SourceFile, list_files
 from lsc_platform.corpus.token_table import OWN_TOKENS, SHARD_CHARACTERS, shard_path
 from lsc_platform.pipeline.stage import Job, Output, Place, check, stage
@@ -33,9 +39,7 @@ def _digested(
     source: Source, folder: DataFolder, remedy: str | None = None
 ) -> list[tuple[SourceFile, dict[Path, str]]]:
     files = list_files(source, folder, remedy)
-    digests = content_digests(
-        (path for file in files for path in (file.path, *file.companions)), folder, source.path
-    )
+    digests = content_digests((path for file in files for path in (file.path, *file.companions)), folder, source.path)
     return [(file, {path: digests[path] for path in (file.path, *file.companions)}) for file in files]
 
 
@@ -46,14 +50,10 @@ def _manifest(place: Place) -> list[tuple[int, str, int, str]]:
             Path(source.path).is_relative_to(each.path) or Path(each.path).is_relative_to(source.path)
             for each in place.study.downloads
         )
-        found = _digested(
-            source, place.folder, f"Get them with: lsc fetch {place.study.name}" if can_fetch else None
-        )
+        found = _digested(source, place.folder, f"Get them with: lsc fetch {place.study.name}" if can_fetch else None)
         if source.metadata:
             table = place.folder.resolve(source.metadata)
-            found.append(
-                (SourceFile(table.name, table), content_digests([table], place.folder, source.metadata))
-            )
+            found.append((SourceFile(table.name, table), content_digests([table], place.folder, source.metadata)))
         rows += [
             (number, file.name, sum(path.stat().st_size for path in digests), digest(list(digests.values())))
             for file, digests in found
@@ -76,13 +76,11 @@ def _read_sources(job: Job) -> tuple[pl.DataFrame, CacheIndex]:
     from lsc_platform.corpus.metadata import match_metadata
     from lsc_platform.corpus.reading import FileToRead, read_into
 
-    files = []
-    for source in job.study.languages[job.language].sources:
+    files, sources = [], job.study.languages[job.language].sources
+    for source in sources:
         found = _digested(source, job.folder)
         names = [file.name for file, _ in found]
-        metadata = (
-            match_metadata(job.folder.resolve(source.metadata), source, names) if source.metadata else {}
-        )
+        metadata = match_metadata(job.folder.resolve(source.metadata), source, names) if source.metadata else {}
         settings = source.model_dump(exclude={"path"})
         for file, digests in found:
             cells = metadata.get(file.name, {})
@@ -106,21 +104,25 @@ def _read_sources(job: Job) -> tuple[pl.DataFrame, CacheIndex]:
     index = cache.index()
     job.keep(index.packs_of(file.key for file in files))
     listed = pl.DataFrame(
-        [(file.key, file.name, file.source.period) for file in files],
-        schema={"key": pl.String, "file": pl.String, "assigned_period": pl.String},
+        [(file.key, file.name, str(file.path), sources.index(file.source), file.source.period) for file in files],
+        schema={
+            **dict.fromkeys(("key", "file", "path"), pl.String),
+            "source": pl.Int64,
+            "assigned_period": pl.String,
+        },
         orient="row",
     )
     documents = index.scan(listed["key"].unique()).select(CATALOGUE_COLUMNS).collect()
-    return listed.join(documents, on="key", maintain_order="left_right"), index
+    documents = listed.join(documents, on="key", maintain_order="left_right")
+    for (number,), own in documents.filter(~pl.col("wanted").any().over("source")).group_by("source"):
+        for column in sources[number].where:  # a misspelt name would filter out everything
+            metadata_values(own, column, f"languages.{job.language}.sources.{number}.where")
+    return once_each(documents), index
 
 
-def _write_texts(
-    index: CacheIndex, documents: pl.DataFrame, path: Path, language: str
-) -> tuple[int, Counter[str]]:
+def _write_texts(index: CacheIndex, documents: pl.DataFrame, path: Path, language: str) -> tuple[int, Counter[str]]:
     within = pl.col("position").is_between(documents["position"].min(), documents["position"].max())
-    stored = (
-        index.scan(documents["key"].unique()).filter(within).select("key", "position", "text", *OWN_TOKENS)
-    )
+    stored = index.scan(documents["key"].unique()).filter(within).select("key", "position", "text", *OWN_TOKENS)
     shard = documents.lazy().join(stored, on=["key", "position"]).select("document", "text", *OWN_TOKENS)
     texts = shard.sort("document").collect().rechunk()
     texts.write_parquet(path)
@@ -146,9 +148,7 @@ def corpus(job: Job) -> Output:
     catalogue = assign_periods(name_documents(listed), job.study.periods)
     documents = catalogue.filter(period=job.period).with_row_index("document")
     shards = list(
-        batched_by_weight(
-            range(len(documents)), documents["characters"].to_list().__getitem__, SHARD_CHARACTERS
-        )
+        batched_by_weight(range(len(documents)), documents["characters"].to_list().__getitem__, SHARD_CHARACTERS)
     )
     code = job.language.partition("_")[0]
     calls = [
@@ -157,16 +157,12 @@ def corpus(job: Job) -> Output:
         for part in [documents.slice(rows[0], len(rows)).select("document", "key", "position")]
     ]
     findings = job.map("collecting documents", calls)
-    shard_of = pl.Series(
-        "shard", [number for number, rows in enumerate(shards) for _ in rows], dtype=pl.UInt32
-    )
+    shard_of = pl.Series("shard", [number for number, rows in enumerate(shards) for _ in rows], dtype=pl.UInt32)
     table = documents.with_columns(shard_of, pl.col("whole").rle_id()).select(
         "document", "name", "date", "year", "characters", "metadata", "whole", "shard", "content"
     )
     left_out = catalogue.filter(pl.col("reason").is_not_null(), part=0).select("name", "date", "reason")
-    reasons: dict[str, Any] = {
-        f"left out: {reason}": count for reason, count in Counter(left_out["reason"]).items()
-    }
+    reasons: dict[str, Any] = {f"left out: {reason}": count for reason, count in Counter(left_out["reason"]).items()}
     return Output(
         tables={"corpus": table, "left_out": left_out},
         metadata={
@@ -216,9 +212,7 @@ def _check_sizes(catalogue: pl.DataFrame, documents: pl.DataFrame, period: str) 
     ]
 
 
-def _check_texts(
-    findings: list[tuple[int, Counter[str]]], documents: pl.DataFrame, language: str
-) -> list[Check]:
+def _check_texts(findings: list[tuple[int, Counter[str]]], documents: pl.DataFrame, language: str) -> list[Check]:
     garbled = sum(count for count, _ in findings)
     found = sum((languages for _, languages in findings), Counter[str]())
     share = found[language] / found.total() if found else 1
@@ -227,9 +221,7 @@ def _check_texts(
         check(
             "language_is_right",
             share >= _MIN_LANGUAGE_SHARE,
-            f"{share:.0%} of the sampled text reads as {language}."
-            if found
-            else f"No text was tested for {language}.",
+            f"{share:.0%} of the sampled text reads as {language}." if found else f"No text was tested for {language}.",
             f"The rest reads as {', '.join(others)}; mend the language's code or its sources.",
         ),
         check(

@@ -137,9 +137,7 @@ def experiment_controls(job: Job) -> Output:
 
     replicas = job.inputs.table_or_none("sgns_replicas")
     shuffled = None if replicas is None else replicas.filter("shuffled")
-    null = _similarities(
-        job.inputs, shuffled, job.inputs.table_or_none("contextual_controls", "null"), "replica"
-    )
+    null = _similarities(job.inputs, shuffled, job.inputs.table_or_none("contextual_controls", "null"), "replica")
     table = pl.concat(
         control_experiment(name, _experiment(job, name), job.inputs.table(name), null)
         for name in _EXPERIMENTS

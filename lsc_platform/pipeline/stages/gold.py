@@ -50,17 +50,12 @@ def gold_evaluation(job: Job) -> Output:
         *((name, "contextual_change", pl.col(name)) for name in ("apd", "prt")),
     ]
     scores = {
-        name: inputs.table(asset)
-        .filter(**widest)
-        .select("word", score=score, q_value=pl.lit(None, pl.Float64))
+        name: inputs.table(asset).filter(**widest).select("word", score=score, q_value=pl.lit(None, pl.Float64))
         for name, asset, score in raw
         if asset in inputs
     }
     controlled = inputs.table("ranked_change").filter(**widest).drop_nulls("q_value")
-    scores |= {
-        f"{method}, controlled": part
-        for (method,), part in controlled.group_by("method", maintain_order=True)
-    }
+    scores |= {f"{method}, controlled": part for (method,), part in controlled.group_by("method", maintain_order=True)}
     table = pl.DataFrame({"score": name, **evaluate(gold, part)} for name, part in scores.items())
     missing = table["without_score"][0]
     finding = f"{table['scored'][0]} of {len(gold)} targets have a score."
@@ -70,9 +65,7 @@ def gold_evaluation(job: Job) -> Output:
             f"Spearman, {name}": round(rho, 3)
             for name, rho in table.select("score", "spearman").drop_nulls().iter_rows()
         },
-        checks=[
-            check("targets_are_scored", not missing, finding, f"These are too rare or absent: {missing}")
-        ],
+        checks=[check("targets_are_scored", not missing, finding, f"These are too rare or absent: {missing}")],
     )
 
 
@@ -108,8 +101,7 @@ def sgns_tuning(job: Job) -> Output:
         keys, index = [digest(each.model_dump(), job.study.seed, run) for each, run in trials], cache.index()
         new = [(key, *trial) for key, trial in zip(keys, trials, strict=True) if key not in index]
         calls = [
-            partial(tuning.try_setting, cache, key, sources, each, gold, job.study.seed, run)
-            for key, each, run in new
+            partial(tuning.try_setting, cache, key, sources, each, gold, job.study.seed, run) for key, each, run in new
         ]
         job.map(task, calls, [each.dimensions * each.window for _, each, _ in new])
         index = cache.index()

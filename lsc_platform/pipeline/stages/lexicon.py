@@ -25,9 +25,7 @@ def lemma_lists(job: Job) -> Output:
 
     lists = word_lists(job.inputs.table("frequencies"), documents_per_period(job.inputs), job.study.lists)
     sizes = {name: int(lists[name].sum()) for name in ("top_content", "top_all", "widespread")}
-    return Output(
-        results={"lemma_lists": job.labelled(lists)}, metadata={"shared words": len(lists), **sizes}
-    )
+    return Output(results={"lemma_lists": job.labelled(lists)}, metadata={"shared words": len(lists), **sizes})
 
 
 def _settings(place: Place | Job) -> Etymology:
@@ -43,7 +41,8 @@ def _watch_etymology(place: Place) -> list[Any]:
     settings = _settings(place)
     if not settings.table and not place.folder.resolve(_etymology_table(settings)).is_file():
         raise UserError(
-            f"etymology.table: none is bundled for {settings.language}. Name a table with the columns word, etymon and language."
+            f"etymology.table: none is bundled for {settings.language}. Name a table with the columns word, "
+            "etymon and language."
         )
     decisions = annotation_file(place.folder, place.study.name, "etymology")
     return [watch_path(path, place.folder) for path in (_etymology_table(settings), decisions)]
@@ -63,13 +62,11 @@ def _blank_decisions(table: pl.DataFrame) -> pl.DataFrame:
 )
 def etymology(job: Job) -> Output:
     """Which words descend from the origin language, and from which word. The user's decisions win."""
-    from lsc_platform.lexicon.etymology import classify, read_ancestors, read_decisions
+    from lsc_platform.lexicon.etymology import classify, forms_since_origin, read_ancestors, read_decisions
 
     settings = _settings(job)
     words = (
-        job.inputs.of(settings.language)
-        .table("lemma_lists")
-        .filter(pl.col("top_content") | (pl.col("min_count") >= 2))
+        job.inputs.of(settings.language).table("lemma_lists").filter(pl.col("top_content") | (pl.col("min_count") >= 2))
     )
     ancestors = read_ancestors(job.folder.resolve(_etymology_table(settings)), set(words["lemma"]))
     decided = annotation_file(job.folder, job.study.name, "etymology")
@@ -82,12 +79,16 @@ def etymology(job: Job) -> Output:
     table = words.select("language", "word", "lemma", "pos", "top_content").join(
         origins, on="word", maintain_order="left"
     )
+    forms = [(lemma, forms_since_origin(found, settings)) for lemma, found in ancestors.items()]
     top = table.filter("top_content")
     review = top.filter("needs_review").select("word", "etymon", "distance")
     write_csv(_blank_decisions(review), job.result_file("sheets/etymology.csv"))
     unknown = top["has_origin"].null_count()
     return Output(
         results={"etymology": table},
+        tables={
+            "ancestors": pl.DataFrame(forms, schema={"lemma": pl.String, "ancestors": pl.List(pl.String)}, orient="row")
+        },
         metadata={
             f"top content words from {settings.origin}": int(top["has_origin"].sum()),
             "to review": len(review),
@@ -109,8 +110,7 @@ def etymology(job: Job) -> Output:
     needs=["etymology"],
     when=lambda study: study.etymology and study.etymology.labelled,
     watches=lambda place: [
-        watch_path(path, place.folder)
-        for path in (_settings(place).labelled, _etymology_table(_settings(place)))
+        watch_path(path, place.folder) for path in (_settings(place).labelled, _etymology_table(_settings(place)))
     ],
 )
 def etymology_evaluation(job: Job) -> Output:
@@ -152,8 +152,17 @@ def cognate_sets(job: Job) -> Output:
     if decided := annotation_file(job.folder, job.study.name, "cognates"):
         sets = cognates.apply_decisions(sets, decided, settings.language)
     sets = cognates.mark_frequent(sets, lists)
-    heads = job.inputs.table("etymology").filter(
-        "top_content", pl.col("etymon").is_not_null(), pl.col("pos").ne_missing("PROPN")
+    listed = sets.filter(language=settings.language).select("word", listed_etymon="etymon", is_listed=True)
+    heads = (
+        job.inputs.table("etymology")
+        .join(listed, on="word", how="left", maintain_order="left")
+        .join(job.inputs.table("etymology", "ancestors"), on="lemma", how="left", maintain_order="left")
+        .with_columns(pl.col("ancestors").fill_null([]), etymon=pl.coalesce("etymon", "listed_etymon"))
+        .filter(
+            pl.col("top_content") | pl.col("is_listed"),
+            pl.col("etymon").is_not_null(),
+            pl.col("pos").ne_missing("PROPN"),
+        )
     )
     candidates = lists.filter(pl.col("language") != settings.language, "top_all")
     proposals = cognates.propose_cognates(heads, candidates)

@@ -68,15 +68,11 @@ def alignment(job: Job) -> Output:
 
     models = load_models(job.inputs, "sgns_model")
     if not all(np.isfinite(model.vectors).all() for model in models.values()):
-        raise UserError(
-            f"A model of {job.language} has vectors that are not finite; see the check on sgns_model."
-        )
+        raise UserError(f"A model of {job.language} has vectors that are not finite; see the check on sgns_model.")
     found = rotations(list(models.values()))
     for period, rotation in zip(models, found, strict=True):
         np.save(job.out / f"{period}.npy", rotation)
-    shared = min(
-        len(models[first].shared_with(models[second])[0]) for first, second in compared_pairs(list(models))
-    )
+    shared = min(len(models[first].shared_with(models[second])[0]) for first, second in compared_pairs(list(models)))
     needed, error = _SHARED_WORDS_PER_DIMENSION * len(found[0]), max(map(orthogonality_error, found))
     return Output(
         metadata={"shared words": shared},
@@ -111,9 +107,7 @@ def sgns_change(job: Job) -> Output:
 
     change = job.labelled(cosine_change(load_models(job.inputs, "aligned_sgns")))
     mean = change.select(pl.mean("cosine_similarity").round(4)).item()
-    return Output(
-        results={"sgns_change": change}, metadata={"mean cosine": mean}, chart=cosine_histogram(change)
-    )
+    return Output(results={"sgns_change": change}, metadata={"mean cosine": mean}, chart=cosine_histogram(change))
 
 
 @stage("language", needs=["aligned_sgns", "frequencies"], reads=["neighbours"], when=has_sgns)

@@ -20,11 +20,7 @@ Stretches = dict[int, list[tuple[int, int]]]
 def _annotator_release(place: Place) -> str | None:
     language = place.study.languages[place.language]
     name = language.fallback_annotator if language.annotator == "source" else language.annotator
-    return (
-        annotator_release(place.folder.resolve_model(name), place.language.partition("_")[0])
-        if name
-        else None
-    )
+    return annotator_release(place.folder.resolve_model(name), place.language.partition("_")[0]) if name else None
 
 
 @stage(
@@ -101,16 +97,12 @@ def _require_lemmas(documents: pl.DataFrame, stretches: Stretches, language: str
             )
 
 
-def _annotate(
-    job: Job, annotator: str, shards: list[Path], keys: list[dict[int, str]]
-) -> tuple[CacheIndex, int]:
+def _annotate(job: Job, annotator: str, shards: list[Path], keys: list[dict[int, str]]) -> tuple[CacheIndex, int]:
     """Annotate the documents whose text is new. Each shard is stored as it ends, so a killed run resumes."""
     from lsc_platform.corpus.annotation import annotate_into
 
     code, name = job.language.partition("_")[0], job.folder.resolve_model(annotator)
-    cache = Cache.of(
-        job.folder, "tokens", module_version("lsc_platform.corpus.annotation"), job.watched, code
-    )
+    cache = Cache.of(job.folder, "tokens", module_version("lsc_platform.corpus.annotation"), job.watched, code)
     index = cache.index()
     new = [{document: key for document, key in each.items() if key not in index} for each in keys]
     work = [(shard, wanted) for shard, wanted in zip(shards, new, strict=True) if wanted]

@@ -82,16 +82,11 @@ def wic_evaluation(job: Job) -> Output:
             encode(job, wic_judgements.usages_of(agreed)).matrix(),
             UsageMatrices.open(job.inputs).scaling,
         )
-        agreed = agreed.with_columns(
-            distance=paired_distances(scaling.apply(vectors) if scaling else vectors)
-        )
+        agreed = agreed.with_columns(distance=paired_distances(scaling.apply(vectors) if scaling else vectors))
     scores = {
         "annotators": judgements["annotator"].n_unique(),
         "pairs": len(pairs),
-        **{
-            outcome: len(pairs.filter(outcome=outcome))
-            for outcome in ("discarded", "unfinished", "disagreed")
-        },
+        **{outcome: len(pairs.filter(outcome=outcome)) for outcome in ("discarded", "unfinished", "disagreed")},
         "kappa": wic_judgements.cohens_kappa(judgements, pairs),
         "threshold": job.study.wic.threshold,
         **classification(agreed["outcome"] == "different", agreed["distance"] > job.study.wic.threshold),

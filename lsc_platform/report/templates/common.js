@@ -39,5 +39,5 @@ function wordLink(language, word) {
 }
 
 async function draw(figure, spec) {
-  await window.vegaEmbed(figure, spec, { renderer: "svg", actions: false });
+  await window.vegaEmbed(figure, spec, { renderer: "svg", actions: false, defaultStyle: false });
 }

@@ -1,0 +1,138 @@
+"""One side of one comparison, in a process of its own. Each prints its seconds, loading aside, as JSON."""
+
+import json
+import sys
+import time
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+
+import loky
+import numpy as np
+import polars as pl
+
+from lsc_platform.runtime.workers import Workers
+from lsc_platform.study.schema import Sgns
+
+CORES = loky.cpu_count()
+
+
+def timed(work):
+    started = time.perf_counter()
+    result = work()
+    return time.perf_counter() - started, result
+
+
+def _training_text(path):
+    from lsc_platform.sgns.text import TrainingText
+
+    arrays = np.load(f"{path}.npz")
+    return TrainingText(pl.read_parquet(f"{path}.parquet"), arrays["ids"], arrays["starts"])
+
+
+def _train_ours(path, settings, warm_up=False):
+    from dataclasses import replace
+
+    from lsc_platform.sgns.training import TRAINERS
+
+    text = _training_text(path)
+    TRAINERS["numba"](replace(text, starts=text.starts[:2]) if warm_up else text, settings, 1)
+
+
+def sgns_ours(path, settings):
+    """As many models as cores, side by side."""
+    settings = Sgns(**json.loads(settings))
+    with Workers() as workers:
+        workers.map("", [partial(_train_ours, path, settings, warm_up=True)] * 2 * CORES)
+        return timed(lambda: workers.map("", [partial(_train_ours, path, settings)] * CORES))[0]
+
+
+def _train_gensim(path, settings, threads):
+    from gensim.models import Word2Vec
+
+    model = Word2Vec(sg=1, vector_size=settings.dimensions, window=settings.window, workers=threads)
+    model.build_vocab(corpus_file=f"{path}.txt")
+    return timed(
+        lambda: model.train(corpus_file=f"{path}.txt", total_words=model.corpus_total_words, epochs=settings.epochs)
+    )[0]
+
+
+def sgns_peer(path, settings):
+    """The same models with `corpus_file`: side by side or in turn on all cores, whichever is faster."""
+    settings = Sgns(**json.loads(settings))
+    with ProcessPoolExecutor(CORES, get_context("spawn")) as pool:
+        side_by_side = max(pool.map(partial(_train_gensim, path, settings), [1] * CORES))
+    return min(side_by_side, CORES * _train_gensim(path, settings, CORES))
+
+
+def _annotate_ours(pipeline, texts):
+    from lsc_platform.corpus.annotation import annotate_texts
+    from lsc_platform.corpus.annotators.passages import Passage
+
+    annotate = partial(annotate_texts, annotator=pipeline, language=pipeline[:2])
+    annotate([("", [Passage(0, "a")])])
+    seconds, tokens = timed(lambda: annotate([("", [Passage(0, text) for text in texts])]))
+    return seconds, tokens.select("lemma", "pos").rows()
+
+
+def _annotate_peer(pipeline, texts):
+    import spacy
+
+    nlp = spacy.load(pipeline)
+    return timed(lambda: [(token.lemma_, token.pos_) for doc in nlp.pipe(texts) for token in doc if not token.is_space])
+
+
+def _annotate(annotate, pipeline, source, target):
+    texts = json.loads(Path(source).read_bytes())
+    with Workers() as workers:
+        parts = workers.map("", [partial(annotate, pipeline, texts[number::CORES]) for number in range(CORES)])
+    Path(target).write_text(json.dumps([token for _, tokens in parts for token in tokens]))
+    return max(seconds for seconds, _ in parts)
+
+
+def encode_ours(folder, precision, source, target):
+    from lsc_platform.contextual.checkpoints import Checkpoint
+    from lsc_platform.contextual.encoder import Encoder
+
+    encoder = Encoder(Checkpoint(folder, None, None, precision == "full", True), "auto")
+    usages = json.loads(Path(source).read_bytes())
+    encoder.encode(encoder.tokenise(usages[:2]))
+    seconds, vectors = timed(lambda: encoder.encode(encoder.tokenise(usages), CORES))
+    np.save(target, vectors)
+    return seconds
+
+
+def _metrics(measure_block, words=13_000, usages=25, dimensions=1_024, block=500):
+    """Blocks of random vectors; their values do not affect the time."""
+    vectors = np.random.default_rng(0).random((block * 2 * usages, dimensions), np.float32)
+    starts = np.arange(block)[:, None] * 2 * usages
+    spans = starts + np.array([0, usages, usages, 2 * usages])
+    measure_block(vectors, spans[:1])
+    return timed(lambda: [measure_block(vectors, spans) for _ in range(words // block)])[0]
+
+
+def metrics_ours():
+    from lsc_platform.contextual.metrics import apd_and_prt
+
+    return _metrics(apd_and_prt)
+
+
+def metrics_peer():
+    from sklearn.metrics.pairwise import cosine_similarity
+
+    def loop(vectors, spans):
+        for first, middle, _, end in spans:
+            earlier, later = vectors[first:middle], vectors[middle:end]
+            yield (
+                1 - cosine_similarity(earlier, later).mean(),
+                1 - cosine_similarity([earlier.mean(axis=0)], [later.mean(axis=0)]),
+            )
+
+    return _metrics(lambda vectors, spans: list(loop(vectors, spans)))
+
+
+annotate_ours, annotate_peer = partial(_annotate, _annotate_ours), partial(_annotate, _annotate_peer)
+
+if __name__ == "__main__":
+    print(json.dumps(globals()[sys.argv[1]](*sys.argv[2:])))

@@ -1,0 +1,93 @@
+import os
+import shutil
+import subprocess
+from importlib.util import find_spec
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from lsc_platform.runtime.workers import Workers
+from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS, TOPIC_WORDS, Site
+from lsc_platform_tests.encoders import save_tiny_encoder
+
+CHECKOUT = Path(__file__).parents[1]
+SHARED = CHECKOUT.parent / "shared"
+MARKUP = "<img src=x onerror=alert(1)></script><b>bold</b>"
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
+settings.load_profile("quick")
+for name in ("LSC_DATA", "LSC_DEVICE", "LSC_WORKERS", "LSC_CLUSTER", "DAGSTER_HOME"):
+    os.environ.pop(name, None)
+
+
+def require(found, reason):
+    """Skip for lack of something, except in CI, where everything must run."""
+    if not found:
+        (pytest.fail if os.environ.get("LSC_TEST_EVERYTHING") else pytest.skip)(reason)
+    return found
+
+
+def require_pipeline(name):
+    require(find_spec(name), f"needs the spaCy pipeline {name}")
+
+
+@pytest.fixture(scope="session")
+def workers():
+    with Workers(2, device="cpu") as pool:
+        yield pool
+
+
+@pytest.fixture
+def site(tmp_path, workers):
+    return Site(tmp_path / "data", workers)
+
+
+@pytest.fixture(scope="session")
+def real(tmp_path_factory):
+    """Unpacks an archive of real data by name, once."""
+    folder = tmp_path_factory.mktemp("real")
+
+    def unpack(name):
+        require((SHARED / "data").is_dir(), "needs the real corpora in ../shared/data")
+        if not (folder / name).exists():
+            subprocess.run(["bash", SHARED / "data" / "unpack", folder, name], check=True)
+        return folder / name
+
+    return unpack
+
+
+@pytest.fixture(scope="session")
+def plain_encoder(tmp_path_factory):
+    return save_tiny_encoder(tmp_path_factory.mktemp("plain"))
+
+
+@pytest.fixture(scope="session")
+def marked_encoder(tmp_path_factory):
+    return save_tiny_encoder(tmp_path_factory.mktemp("marked"), ("<t>", "</t>"))
+
+
+@pytest.fixture(scope="session")
+def finished(tmp_path_factory, workers, plain_encoder):
+    """A study of three periods with both routes, run to its end by `lsc run`. Tests only read it."""
+    site = Site(tmp_path_factory.mktemp("finished"), workers)
+    site.add_texts(years=[start + year for start in (1750, 1850, 1950) for year in range(10)])
+    for year in (1760, 1860, 1960):
+        odd = "".join(
+            f"=1+1 said the café {MARKUP} of Mr Smith in {year}, number {number}.\n\n" for number in range(25)
+        )
+        site.write(f"raw/en/{year}.txt", odd)
+    targets = [PLANTED, "café", *(words[0] for words in TOPIC_WORDS)]
+    contextual = {"model": str(plain_encoder), "targets": targets}
+    site.study(periods="1700-1999 every 100 years", sgns=SMALL_SGNS, contextual=contextual)
+    site.output = site.lsc("run", "study")
+    return site
+
+
+@pytest.fixture(scope="session")
+def browser():
+    from playwright.sync_api import sync_playwright
+
+    chromium = require(shutil.which("chromium"), "needs Chromium on the PATH")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium)

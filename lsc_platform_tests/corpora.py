@@ -1,0 +1,99 @@
+"""Made-up corpora in which we know what changed, and a data folder to run them in."""
+
+import os
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import tomlkit
+
+from lsc_platform.pipeline.engine import Ready, refresh
+from lsc_platform.pipeline.graph import Graph
+from lsc_platform.runtime.workers import Workers
+from lsc_platform.study.folder import DataFolder
+
+TOPICS = [
+    "river water boat fish bridge shore stream flood island harbour",
+    "money price market trade profit merchant wage debt coin loan",
+    "horse field farm harvest barn plough cattle wheat meadow orchard",
+    "king army battle sword castle soldier enemy victory throne banner",
+    "song music dance piano violin concert melody choir drum opera",
+    "bread butter kitchen dinner soup cheese oven sugar supper salt",
+]
+TOPIC_WORDS = [topic.split() for topic in TOPICS]
+PLANTED = "bank"  # a word of the first topic before 1900, and of the second after
+LINKS = ["of the", "and the", "with the", "in the", "from the", "was the"]
+PERIODS = ["1800-1899", "1900-1999"]
+SMALL_SGNS = {"dimensions": 12, "window": 4, "epochs": 5, "sample": 0}
+
+
+def made_up_text(year, seed, sentences=60):
+    generator = np.random.default_rng([year, seed])
+    lines = []
+    for topic in generator.integers(len(TOPICS), size=sentences):
+        words = list(generator.choice(TOPIC_WORDS[topic], 4, replace=False))
+        if topic == int(year >= 1900) and generator.random() < 0.6:
+            words[generator.integers(4)] = PLANTED
+        links = generator.choice(LINKS, 3)
+        lines.append(f"The {words[0]} {links[0]} {words[1]} {links[1]} {words[2]} {links[2]} {words[3]}.")
+    return " ".join(lines)
+
+
+@dataclass
+class Site:
+    """A data folder."""
+
+    root: Path
+    workers: Workers
+
+    @property
+    def folder(self):
+        return DataFolder.locate(self.root)
+
+    def write(self, name, content):
+        path = self.root / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def add_texts(self, language="en", years=(*range(1850, 1860), *range(1950, 1960)), sentences=60):
+        for year in years:
+            self.write(f"raw/{language}/{year}.txt", made_up_text(year, sum(language.encode()), sentences))
+
+    def study(self, name="study", codes=("en",), **settings):
+        languages = {code: {"sources": [{"format": "text", "path": f"raw/{code}"}]} for code in codes}
+        self.write(f"studies/{name}.toml", tomlkit.dumps({"periods": PERIODS, "languages": languages} | settings))
+
+    def graph(self, name="study"):
+        return Graph.load(name, self.folder)
+
+    def run(self, until=None, name="study"):
+        """The artefacts that had to be computed, by their node's name."""
+        graph = self.graph(name)
+        events = list(refresh(graph, graph.targets(until), self.workers))
+        return {
+            str(event.artefact.node): event.artefact for event in events if isinstance(event, Ready) and event.computed
+        }
+
+    def result(self, table, name="study"):
+        return pl.read_parquet(self.folder.results(name) / f"{table}.parquet")
+
+    def versions(self, name="study"):
+        return {item.node: item.record.version for item in self.graph(name).latest()}
+
+    def start(self, *arguments, **options):
+        environment = os.environ | {"LSC_DATA": str(self.root), "COLUMNS": "160"}
+        command = [sys.executable, "-m", "lsc_platform", *map(str, arguments)]
+        return subprocess.Popen(
+            command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options
+        )
+
+    def lsc(self, *arguments, succeeds=True, **options):
+        process = self.start(*arguments, **options)
+        output, _ = process.communicate(timeout=300)
+        assert (process.returncode == 0) == succeeds, output
+        assert "Traceback" not in output
+        return output

@@ -1,0 +1,76 @@
+import numpy as np
+import pytest
+import torch
+from transformers import AutoModel, AutoTokenizer
+
+from lsc_platform.contextual.checkpoints import Checkpoint
+from lsc_platform.contextual.encoder import Encoder
+from lsc_platform.errors import UserError
+from lsc_platform.runtime.arrays import unit_rows
+
+USAGES = [
+    ("The river xyz of the bank.", 10, 13),
+    ("bank", 0, 4),
+    ("the " * 300 + "bank" + " the" * 300, 1200, 1204),
+]
+
+
+def encoder_for(folder, layer=None, device="cpu", full=True, needs_markers=False):
+    return Encoder(Checkpoint(str(folder), None, layer, full, needs_markers), device)
+
+
+@pytest.mark.parametrize(("layer", "expected_layer"), [(None, 5), (2, 2)])
+def test_a_plain_model_gives_the_mean_of_the_targets_sub_words_at_the_layer(plain_encoder, layer, expected_layer):
+    encoder = encoder_for(plain_encoder, layer)
+    inputs = AutoTokenizer.from_pretrained(plain_encoder)(USAGES[0][0], return_tensors="pt")
+    states = AutoModel.from_pretrained(plain_encoder)(**inputs, output_hidden_states=True).hidden_states
+    expected = states[expected_layer][0, 3:6].mean(dim=0).detach()  # x ##y ##z
+    np.testing.assert_allclose(encoder.encode(encoder.tokenise(USAGES))[0], expected, atol=1e-4)
+    assert encoder.model[0].auto_model.config.num_hidden_layers == expected_layer
+
+
+def test_a_marked_model_keeps_the_target_in_a_long_sentence(marked_encoder):
+    encoder = encoder_for(marked_encoder)
+    long = encoder.tokenise(USAGES)[2]
+    side = (126 - 3) // 2
+    expected = ["[CLS]", *["the"] * side, "<t>", "bank", "</t>", *["the"] * side, "[SEP]"]
+    assert AutoTokenizer.from_pretrained(marked_encoder).convert_ids_to_tokens(long.ids) == expected
+    assert long.truncated
+    mean = AutoModel.from_pretrained(marked_encoder)(torch.tensor([long.ids])).last_hidden_state[0].mean(dim=0).detach()
+    np.testing.assert_allclose(encoder.encode([long])[0], mean, atol=1e-4)
+
+
+def test_batches_shrink_after_running_out_of_memory(plain_encoder, monkeypatch):
+    encoder = encoder_for(plain_encoder)
+    tokenised = encoder.tokenise(USAGES * 10)
+    expected, forward = encoder.encode(tokenised), encoder._forward
+
+    def small_memory(batch):
+        if len(batch) * len(batch[0].ids) > 120:
+            raise torch.OutOfMemoryError
+        return forward(batch)
+
+    monkeypatch.setattr(encoder, "_forward", small_memory)
+    np.testing.assert_allclose(encoder.encode(tokenised), expected, atol=1e-4)
+    assert encoder.token_budget <= 120
+
+
+@pytest.mark.parametrize("device", ["cuda", "mps"])
+def test_a_gpu_gives_the_processors_vectors_or_is_an_error_if_absent(plain_encoder, device):
+    if not (torch.cuda if device == "cuda" else torch.backends.mps).is_available():
+        with pytest.raises(UserError, match=f'"{device}" was asked for'):
+            encoder_for(plain_encoder, device=device)
+        return
+    on_gpu, on_cpu = encoder_for(plain_encoder, device=device, full=False), encoder_for(plain_encoder)
+    assert next(on_gpu.model.parameters()).dtype == torch.float16
+    first, second = (unit_rows(each.encode(each.tokenise(USAGES))) for each in (on_gpu, on_cpu))
+    assert (first * second).sum(axis=1).min() > 0.999
+
+
+def test_a_model_that_cannot_serve_is_a_clear_error(tmp_path, plain_encoder):
+    with pytest.raises(UserError, match=f"The model {tmp_path} cannot be loaded"):
+        encoder_for(tmp_path)
+    with pytest.raises(UserError, match="not XL-Lexeme"):
+        encoder_for(plain_encoder, needs_markers=True)
+    with pytest.raises(UserError, match="has 6 layers"):
+        encoder_for(plain_encoder, layer=7)

@@ -1,0 +1,124 @@
+"""Exactly what changed is computed again, and nothing stale stays."""
+
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+from lsc_platform.pipeline.settings import narrow
+from lsc_platform.study.schema import Study
+from lsc_platform_tests.conftest import CHECKOUT
+from lsc_platform_tests.corpora import SMALL_SGNS, made_up_text
+
+SETTINGS = {"codes": ("en", "fr"), "sgns": SMALL_SGNS, "controls": {"shuffles": 0}}
+
+
+@pytest.fixture
+def two(site):
+    site.add_texts("en")
+    site.add_texts("fr")
+    site.study(**SETTINGS)
+    site.run("ranked_change")
+    return site
+
+
+def test_nothing_changed_means_nothing_computed_even_after_a_touch_or_a_move(two):
+    os.utime(two.root / "raw/en/1850.txt")
+    assert two.run("ranked_change") == {}
+    two.root = two.root.rename(two.root.with_name("moved"))
+    assert two.run("ranked_change") == {}
+
+
+def test_one_new_french_file_is_annotated_alone_and_english_is_untouched(two):
+    two.write("raw/fr/1970.txt", made_up_text(1970, 0))
+    built = two.run("ranked_change")
+    assert not [name for name in built if " en" in name]
+    assert built["tokens fr 1900-1999"].record.metadata["documents annotated now"] == 1
+    assert "sgns_model fr 1900-1999" in built
+    assert "sgns_model fr 1800-1899" not in built
+
+
+def test_an_edit_that_keeps_a_files_size_and_time_is_noticed(two, monkeypatch):
+    monkeypatch.setattr("lsc_platform.runtime.watching._SETTLED_NANOSECONDS", 0)
+    two.run("source_files")
+    path = two.root / "raw/en/1850.txt"
+    before = path.stat()
+    path.write_text(path.read_text().replace("river", "rover"))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    two.run("frequencies")
+    assert "rover" in two.result("frequencies")["word"]
+
+
+def test_a_setting_recomputes_only_what_reads_it(two):
+    two.study(**SETTINGS | {"sgns": SMALL_SGNS | {"window": 3}}, schedule="0 5 * * *")
+    assert {name.split()[0] for name in two.run("ranked_change")} == {
+        "sgns_model",
+        "alignment",
+        "aligned_sgns",
+        "sgns_change",
+        "ranked_change",
+    }
+
+
+def test_moving_a_boundary_annotates_nothing_again(two):
+    two.study(**SETTINGS, periods=["1800-1855", "1856-1999"])
+    assert [
+        item.record.metadata["documents annotated now"] for name, item in two.run("tokens").items() if "tokens" in name
+    ] == [0] * 4
+
+
+def test_a_change_to_a_stages_code_makes_it_stale_but_a_comment_does_not(two, tmp_path):
+    copy = shutil.copytree(CHECKOUT / "lsc_platform", tmp_path / "code" / "lsc_platform")
+
+    def stale():
+        environment = os.environ | {"LSC_DATA": str(two.root)}
+        status = subprocess.run(
+            [sys.executable, "-m", "lsc_platform", "status", "study"],
+            cwd=copy.parent,
+            env=environment,
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+        return [line.split()[0] for line in status.stdout.splitlines() if "stale" in line]
+
+    path = copy / "sgns" / "change.py"
+    path.write_text(path.read_text().replace("How far each", "How very far each") + "# a comment\n")
+    assert stale() == []
+    path.write_text(path.read_text().replace("clip(-1, 1)", "clip(0, 1)"))
+    assert stale() == ["sgns_change", "ranked_change"]
+
+
+def test_a_stage_cannot_read_a_setting_that_its_fingerprint_ignores(two):
+    study, values = narrow(two.graph().study, ["sgns.window", "languages.*.annotator"], "fr")
+    assert values == {"sgns": {"window": 4}, "languages": {"fr": {"annotator": "lookup"}}}
+    with pytest.raises(AttributeError):
+        _ = study.sgns.dimensions
+    assert isinstance(study, Study)
+
+
+def test_nothing_stale_stays_after_a_file_or_a_language_or_a_route_goes(two):
+    results, notes = two.root / "results/study", two.write("results/study/my notes.txt", "mine")
+    two.write("raw/en/1870.txt", "The unicorn. " * 30)
+    two.run("ranked_change")
+    (two.root / "raw/en/1870.txt").unlink()
+    two.study(**SETTINGS | {"codes": ("en",)})
+    two.run("ranked_change")
+    assert "unicorn" not in (results / "frequencies.csv").read_text()
+    assert all(set(two.result(path.stem)["language"]) <= {"en"} for path in results.glob("*.parquet"))
+    assert not (results / "aligned_sgns/fr").exists()
+    two.study()
+    two.run("frequencies")
+    assert {path.name for path in results.iterdir()} == {"frequencies.csv", "frequencies.parquet", notes.name}
+
+
+def test_a_study_file_edited_and_changed_back_reuses_the_old_artefacts(two):
+    before = two.result("sgns_change")
+    two.study(**SETTINGS, seed=2)
+    two.run("sgns_change")
+    assert not two.result("sgns_change").equals(before)
+    two.study(**SETTINGS)
+    assert two.run("sgns_change") == {}
+    assert two.result("sgns_change").equals(before)

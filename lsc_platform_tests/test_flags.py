@@ -1,0 +1,43 @@
+import pytest
+
+from lsc_platform.errors import UserError
+from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS, made_up_text
+
+
+@pytest.fixture
+def noisy(site):
+    for year in (*range(1850, 1862), *range(1950, 1962)):
+        noise = f"The river of Heathcliff was 1234 by the wm. lake. A {'leaves' if year < 1900 else 'leave'} fell in the water. "
+        burst = "The zebra of the river. " * (40 if year == 1850 else 1)
+        site.write(f"raw/en/{year}.txt", f"{made_up_text(year, 0)} {noise * 3}{burst * 2}")
+    site.study(sgns=SMALL_SGNS, controls={"shuffles": 0})
+    site.run("ranked_change")
+    return site
+
+
+def test_each_kind_of_noise_is_flagged_with_evidence_and_set_apart(noisy):
+    flags = {(word, flag): evidence for _, word, flag, evidence in noisy.result("noise_flags").iter_rows()}
+    assert flags["heathcliff", "name"].startswith("capitalised inside 100% of its sentences")
+    assert flags["zebra", "few documents"] == "2 documents hold 80% of its uses in 1800-1899"  # 82 of 102
+    assert {("1234", "numeral"), ("wm", "abbreviation"), ("leave", "forms differ")} <= flags.keys()
+    assert not {PLANTED, "river", "the", "water"} & {word for word, _ in flags}
+    ranked = noisy.result("ranked_change")
+    assert ranked["set_apart"].is_sorted()
+    assert set(ranked.filter("set_apart")["word"]) == {word for word, _ in flags}
+
+
+def test_the_users_verdicts_win_and_survive_recomputation(noisy):
+    sheet = noisy.write(
+        "annotations/study/words.csv",
+        f"My verdicts\nWord;Verdict\nHeathcliff;KEEP\n{PLANTED};noise\nzebra;\n",
+    )
+    before = sheet.read_bytes()
+    assert set(noisy.run("ranked_change")) == {"ranked_change en"}
+    noisy.study(sgns=SMALL_SGNS, controls={"shuffles": 0}, seed=5)
+    noisy.run("ranked_change")
+    apart = dict(noisy.result("ranked_change").select("word", "set_apart").rows())
+    assert (apart["heathcliff"], apart[PLANTED], apart["zebra"]) == (False, True, True)
+    assert sheet.read_bytes() == before
+    noisy.write("annotations/study/words.csv", "word,verdict\nzebra,maybe\n")
+    with pytest.raises(UserError, match='line 2: "maybe" is no verdict'):
+        noisy.run("ranked_change")
