@@ -109,8 +109,11 @@ def planted_changes(seed):
     for method, top in (("sgns", 100), ("contextual", CONTEXTUAL_SAMPLE)):
         own = ranked.filter(method=method).sort("score", descending=True)
         planted = pl.col("word").is_in(groups["planted"])
-        print(f"{method}: {len(own.filter(planted, pl.col('rank') <= top))} planted words in the default top {top} of {len(own):,}, "
-              f"{len(own.head(top).filter(planted))} with flagged words left in")  # fmt: skip
+        print(
+            f"{method}: {len(own.filter(planted, pl.col('rank') <= top))} planted words "
+            f"in the default top {top} of {len(own):,}, "
+            f"{len(own.head(top).filter(planted))} with flagged words left in"
+        )
         for name, words in groups.items():
             print(f"{method}: {share_passing(own.filter(pl.col('word').is_in(words)))} {name} words have q < 0.05")
         others = own.filter(~pl.col("word").is_in(groups["planted"] + groups["thinned"]))

@@ -122,7 +122,8 @@ def encoding():
     for precision in ("auto", "full"):
         ours = contest("encode_ours", model, precision, work / "usages.json", work / "ours.npy")
         cosines = (unit_rows(np.load(work / "ours.npy") - centre) * unit_rows(theirs["vectors"] - centre)).sum(axis=1)
-        note = f"{len(usages) / ours.seconds:.0f} usages/s; centred cosine {cosines.mean():.5f}, lowest {cosines.min():.5f}"
+        note = f"{len(usages) / ours.seconds:.0f} usages/s; "
+        note += f"centred cosine {cosines.mean():.5f}, lowest {cosines.min():.5f}"
         report(f"Encoding, precision {precision}", ours, peer._replace(seconds=float(theirs["seconds"])), note)
 
 

@@ -49,7 +49,8 @@ def main(name, language, seeds="2"):
         table.filter(pl.min_horizontal("count_from", "count_to") >= MIN_COUNT)["cosine_similarity"] for table in tables
     ]
     for trainer, table, values in zip(runs, tables, frequent, strict=True):
-        line = f"{trainer}: mean cosine {table['cosine_similarity'].mean():.4f}, and {values.mean():.4f} for the {len(values):,} frequent words"
+        line = f"{trainer}: mean cosine {table['cosine_similarity'].mean():.4f}"
+        line += f", and {values.mean():.4f} for the {len(values):,} frequent words"
         if study.gold.words:
             gold = with_study_words(read_gold(FOLDER.resolve(study.gold.words)), own.table("lemma_lists"))
             scores = table.select("word", score=1 - pl.col("cosine_similarity"), q_value=pl.lit(None, pl.Float64))

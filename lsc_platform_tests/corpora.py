@@ -20,14 +20,14 @@ TOPICS = [
     "money price market trade profit merchant wage debt coin loan",
     "horse field farm harvest barn plough cattle wheat meadow orchard",
     "king army battle sword castle soldier enemy victory throne banner",
-    "song music dance piano violin concert melody choir drum opera",
+    "song music dance piano violin concert melody choir drum flute",
     "bread butter kitchen dinner soup cheese oven sugar supper salt",
 ]
 TOPIC_WORDS = [topic.split() for topic in TOPICS]
 PLANTED = "bank"  # a word of the first topic before 1900, and of the second after
 LINKS = ["of the", "and the", "with the", "in the", "from the", "was the"]
 PERIODS = ["1800-1899", "1900-1999"]
-SMALL_SGNS = {"dimensions": 12, "window": 4, "epochs": 5, "sample": 0}
+SMALL_SGNS = {"dimensions": 8, "window": 6, "epochs": 20, "sample": 0}
 
 
 def made_up_text(year, seed, sentences=60):

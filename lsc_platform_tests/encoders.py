@@ -1,8 +1,8 @@
-"""Tiny random encoders that need no download. They know the made-up corpora's words."""
+"""Tiny encoders that need no download. They know the made-up corpora's words."""
 
 from string import ascii_letters, digits, punctuation
 
-from lsc_platform_tests.corpora import LINKS, PLANTED, TOPICS
+from lsc_platform_tests.corpora import LINKS, PLANTED, TOPIC_WORDS, TOPICS
 
 
 def save_tiny_encoder(folder, markers=()):
@@ -21,8 +21,14 @@ def save_tiny_encoder(folder, markers=()):
     )
     tokenizer.add_tokens(list(markers), special_tokens=True)
     torch.manual_seed(0)
-    # Large weights let the context show in a word's vector, though nothing is trained.
     sizes = {"hidden_size": 32, "num_hidden_layers": 6, "num_attention_heads": 2, "intermediate_size": 32}
-    BertModel(BertConfig(vocab_size=len(tokenizer), initializer_range=0.2, **sizes)).save_pretrained(folder)
+    model = BertModel(BertConfig(vocab_size=len(tokenizer), **sizes))
+    # In place of training: a topic's words start alike, and each layer mixes in the sentence's mean.
+    for words in TOPIC_WORDS:
+        model.embeddings.word_embeddings.weight.data[tokenizer.convert_tokens_to_ids(words)] += 0.1 * torch.randn(32)
+    for layer in model.encoder.layer:
+        layer.attention.self.value.weight.data = torch.eye(32)
+        layer.attention.output.dense.weight.data = 0.4 * torch.eye(32)
+    model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder

@@ -40,7 +40,7 @@ def test_status_tells_current_stale_and_missing(site):
     site.write("studies/bad.toml", "periods = []")
     site.run("corpus")
     site.study(periods=["1800-1899", "1900-1955"])
-    states = dict(line.split() for line in site.lsc("status", "study").splitlines()[4:])
+    states = dict(line.split() for line in site.lsc("status", "study").rpartition("─")[2].strip().splitlines())
     assert [states[name] for name in ("source_files", "corpus", "tokens")] == ["current", "stale", "missing"]
     overview = site.lsc("status")
     assert "bad is broken" in overview

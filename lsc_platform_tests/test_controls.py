@@ -95,9 +95,9 @@ def test_the_p_value_matches_counting_every_permutation():
     assert permutation_test(block, 0)["p_value"].item() == pytest.approx(exact, abs=0.03)
 
 
-def authored(site, documents, authors, **controls):
+def authored(site, documents, authors, sentences=60, **controls):
     rows = [
-        f'{year},author {year % authors},"{made_up_text(year, 0)}"'
+        f'{year},author {year % authors},"{made_up_text(year, 0, sentences)}"'
         for start in (1800, 1900)
         for year in range(start, start + documents)
     ]
@@ -133,7 +133,7 @@ def test_a_shuffle_deals_out_every_sentence_once_and_keeps_the_sizes(site, docum
 
 
 def test_results_say_so_when_sentences_had_to_be_shuffled(site):
-    authored(site, 3, authors=3, shuffles=2, seeds=1)
+    authored(site, 3, authors=3, sentences=200, shuffles=2, seeds=1)
     built = site.run("sgns_controls")
     assert set(site.result("sgns_controls")["shuffled"]) == {"sentences"}
     assert not built["sgns_replicas en"].record.checks[0].passed

@@ -93,7 +93,7 @@ def test_a_change_to_a_stages_code_makes_it_stale_but_a_comment_does_not(two, tm
 
 def test_a_stage_cannot_read_a_setting_that_its_fingerprint_ignores(two):
     study, values = narrow(two.graph().study, ["sgns.window", "languages.*.annotator"], "fr")
-    assert values == {"sgns": {"window": 4}, "languages": {"fr": {"annotator": "lookup"}}}
+    assert values == {"sgns": {"window": 6}, "languages": {"fr": {"annotator": "lookup"}}}
     with pytest.raises(AttributeError):
         _ = study.sgns.dimensions
     assert isinstance(study, Study)

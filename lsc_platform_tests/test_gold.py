@@ -76,7 +76,7 @@ def test_gold_targets_find_the_studys_words_and_are_scored():
 
 
 def test_tuning_runs_only_on_request_and_repeats_the_best(site):
-    tuned_study(site, dimensions=[8, 12], windows=[2, 4], min_counts=[2], best=2, repeats=3)
+    tuned_study(site, dimensions=[8, 10], windows=[4, 6], min_counts=[2], best=2, repeats=3)
     assert "sgns_tuning" not in {node.asset for node in site.graph().targets()}
     site.run("sgns_tuning")
     searched, repeats = site.result("sgns_tuning"), site.result("tuning_repeats")

@@ -37,7 +37,7 @@ def test_the_overview_has_top_words_charts_and_failed_checks(page):
     expect(page.locator("#overview figure svg")).to_have_count(4)
     expect(page.locator("#overview")).to_contain_text("1700-1799")
     page.click("text=Methods")
-    expect(page.locator(".paper")).to_contain_text("12 dimensions, window 4")
+    expect(page.locator(".paper")).to_contain_text("8 dimensions, window 6")
 
 
 def test_search_filter_sort_and_download(page, finished):

@@ -39,11 +39,17 @@ def model_of(vectors, first=0):
 
 @pytest.mark.parametrize("trainer", TRAINERS)
 class TestEveryTrainer:
-    @pytest.mark.parametrize("change", [{}, {"dimensions": 100, "window": 2}, {"negatives": 3}])
+    @pytest.mark.parametrize("change", [{}, {"window": 3}, {"negatives": 3}])
     def test_ranks_a_planted_change_first(self, sources, trainer, change):
         settings = Sgns(**SMALL_SGNS | change, trainer=trainer)
         models = {period: train([Selection(source)], settings, 1) for period, source in sources.items()}
         assert cosine_change(align(models))["word"][0] == PLANTED
+
+    @pytest.mark.parametrize("dimensions", [17, 100])
+    def test_puts_words_of_a_topic_together(self, sources, trainer, dimensions):
+        settings = Sgns(**SMALL_SGNS | {"dimensions": dimensions}, trainer=trainer)
+        vectors = train([Selection(sources["1800-1899"])], settings, 1).keyed_vectors()
+        assert all(vectors.most_similar(words[0])[0][0] in words for words in TOPIC_WORDS[1:])
 
     def test_gives_the_same_bits_for_one_seed_only(self, sources, trainer):
         first, again, other = (
@@ -62,29 +68,29 @@ class TestEveryTrainer:
         assert len(ids) > 10_000
         assert (
             np.abs(TRAINERS[trainer](replace(text, ids=ids, starts=np.array([0, len(ids)])), settings, 1)[last]).max()
-            > 1 / 12
+            > 1 / 8
         )
         single_words = replace(text, starts=np.arange(len(text.ids) + 1))
-        assert np.abs(TRAINERS[trainer](single_words, settings, 1)).max() <= 1 / 12  # as they started
+        assert np.abs(TRAINERS[trainer](single_words, settings, 1)).max() <= 1 / 8  # as they started
 
 
 @pytest.mark.parametrize("sample", [0, 1e-3])
 def test_numba_learns_the_geometry_that_gensim_does(sources, sample):
-    def trained(trainer):
+    def trained(trainer, first_seed=0):
         models = [
             train(
                 [Selection(sources["1800-1899"])],
                 Sgns(dimensions=32, window=4, epochs=10, sample=sample, trainer=trainer),
                 seed,
             )
-            for seed in range(3)
+            for seed in range(first_seed, first_seed + 4)
         ]
         lengths = np.mean([np.linalg.norm(model.vectors, axis=1).mean() for model in models])
         return lengths, np.mean([unit_rows(model.vectors) @ unit_rows(model.vectors).T for model in models], axis=0)
 
     (our_length, ours), (their_length, theirs) = trained("numba"), trained("gensim")
     assert our_length == pytest.approx(their_length, rel=0.03)
-    assert np.abs(ours - theirs).mean() < 0.02
+    assert np.abs(ours - theirs).mean() < 1.5 * np.abs(trained("gensim", 4)[1] - theirs).mean()
 
 
 @pytest.mark.parametrize("together", [True, False])

@@ -86,10 +86,11 @@ class _Prior:
 
 def _fit_prior(variances: Array, freedom: Array, log_counts: Array) -> _Prior:
     """Match the mean and variance of the log variances to a scaled F distribution."""
-    logs = np.log(np.maximum(variances, 1e-12)) - special.digamma(freedom / 2) + np.log(freedom / 2)
-    design = _smooth_terms(log_counts)
-    trend = design @ np.linalg.lstsq(design, logs)[0]
-    spare = float(np.var(logs - trend) - special.polygamma(1, freedom / 2).mean())
+    known, design = freedom > 0, _smooth_terms(log_counts)
+    halves = freedom[known] / 2
+    logs = np.log(np.maximum(variances[known], 1e-12)) - special.digamma(halves) + np.log(halves)
+    trend = design @ np.linalg.lstsq(design[known], logs)[0]
+    spare = float(np.var(logs - trend[known]) - special.polygamma(1, halves).mean())
     half = _MAX_PRIOR_FREEDOM / 2
     if spare > special.polygamma(1, half):
         half = optimize.brentq(lambda value: special.polygamma(1, value) - spare, 1e-3, half)
@@ -106,7 +107,7 @@ def _control_pair(replicas: pl.DataFrame) -> pl.DataFrame:
         pl.concat(map(_given_frequency, parts))
         .group_by("word", *PAIR, maintain_order=True)
         .agg(
-            excess=residual.filter(real).mean() - residual.filter("shuffled").mean(),
+            excess=residual.filter(real).mean() - residual.filter("shuffled").mean().fill_null(0),
             variance=residual.filter("shuffled").var(),
             shuffles=pl.sum("shuffled"),
             seeds=real.sum(),
@@ -115,25 +116,28 @@ def _control_pair(replicas: pl.DataFrame) -> pl.DataFrame:
             cosine_similarity=pl.col("cosine_similarity").filter(real).mean(),
             null_cosine=pl.col("cosine_similarity").filter("shuffled").mean(),
         )
-        .filter(pl.col("shuffles") >= 2)
     )
+    # A word of very few documents is missing from a period in most shuffles. It keeps a score, but is not tested.
+    is_tested = (words["shuffles"] >= 2).to_numpy()
     excess, variance, shuffles, seeds, seed_variance, log_count = (
-        words[name].to_numpy().astype(float)
+        words[name].fill_null(0).to_numpy().astype(float)
         for name in ("excess", "variance", "shuffles", "seeds", "seed_variance", "log_count")
     )
-    prior = _fit_prior(variance, shuffles - 1, log_count)
-    freedom = prior.freedom + shuffles - 1
-    moderated = (prior.freedom * prior.variance + (shuffles - 1) * variance) / freedom
+    own_freedom = np.maximum(shuffles - 1, 0)
+    prior = _fit_prior(variance, own_freedom, log_count)
+    freedom = prior.freedom + own_freedom
+    moderated = (prior.freedom * prior.variance + own_freedom * variance) / freedom
     # A shuffle's variance includes the trainer's own noise, which averaging over seeds has reduced.
-    from_seeds = min(1.0, seed_variance.mean() / max(variance.mean(), 1e-12))
-    error = np.sqrt(moderated * (1 + 1 / shuffles - from_seeds * (1 - 1 / seeds)))
+    from_seeds = min(1.0, seed_variance[is_tested].mean() / max(variance[is_tested].mean(), 1e-12))
+    error = np.sqrt(moderated * (1 + 1 / np.where(is_tested, shuffles, np.nan) - from_seeds * (1 - 1 / seeds)))
     margin, usual = stats.t.ppf(0.975, freedom) * error, np.sqrt(moderated)
-    return words.with_columns(
+    tested = words.with_columns(
         score=excess / usual,
         score_low=(excess - margin) / usual,
         score_high=(excess + margin) / usual,
         p_value=stats.t.sf(excess / error, freedom),
-    ).select(_SCHEMA.names())
+    )
+    return tested.select(_SCHEMA.names()).fill_nan(None)
 
 
 def control_sgns(replicas: pl.DataFrame) -> pl.DataFrame:

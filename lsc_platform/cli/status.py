@@ -22,7 +22,7 @@ def print_studies(folder: DataFolder) -> None:
             notes.append(f"{name} is broken: {error}")
             continue
         statuses = graph.statuses(graph.targets()).values()
-        counts = Counter(status.state for status in statuses)
+        counts = Counter[str](status.state for status in statuses)
         rows.append((name, *(counts[state] for state in _STATES)))
         notes += [f"{name} cannot run yet: {status.obstacle}" for status in statuses if status.obstacle][:1]
     print_table(f"Partitions of each study in {folder.root}", ["study", *_STATES], rows)

@@ -69,9 +69,9 @@ def encode_usages(
     is_new = pl.Series([key not in index for key in keys], dtype=pl.Boolean)
     new = spans.with_columns(keys).filter(is_new).unique("key", maintain_order=True)
     if not new.is_empty():
-        from lsc_platform.contextual.devices import choose_device
+        from lsc_platform.contextual.encoder import load_encoder
 
-        on_cpu = (workers.device if workers.cluster else choose_device(workers.device)) == "cpu"
+        on_cpu = (workers.device if workers.cluster else load_encoder(checkpoint, workers.device).device) == "cpu"
         tasks = list(new.iter_slices(_USAGES_PER_TASK["cpu" if on_cpu else "gpu"]))
         threads = 1 if workers.cluster else workers.processes
         calls = [partial(_encode_into, cache, task, checkpoint, workers.device, threads) for task in tasks]

@@ -1,6 +1,7 @@
 """A Dagster asset for each stage of a study."""
 
 import warnings
+from collections.abc import Iterator
 
 import dagster as dg
 
@@ -29,13 +30,13 @@ def stage_asset(defined: Graph, name: str) -> dg.AssetsDefinition:
     )
     def materialise(
         context: dg.AssetExecutionContext, compute: ComputeResource, gpu: GpuResource
-    ) -> dg.MaterializeResult[None]:
+    ) -> Iterator[dg.MaterializeResult[None]]:
         node = node_of(name, context.partition_key if partitioned else None)
         with plain_failures(), compute.open(gpu) as workers:
             graph = Graph.load(defined.study.name, defined.folder)
             graph.require(node)
             artefact = run_and_record(context.op_execution_context, graph, [node], workers, own=node)[node]
-        return dg.MaterializeResult(
+        yield dg.MaterializeResult(
             metadata=describe(artefact),
             data_version=dg.DataVersion(artefact.record.version),
             tags={FINGERPRINT_TAG: artefact.record.fingerprint},

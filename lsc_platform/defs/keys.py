@@ -19,7 +19,7 @@ def partitions(graph: Graph, asset: str) -> dg.PartitionsDefinition[str] | None:
     if by == "period":
         return dg.MultiPartitionsDefinition(
             {"language": languages, "period": dg.StaticPartitionsDefinition(graph.study.periods)}
-        )  # type: ignore[return-value]
+        )
     return languages if by == "language" else None
 
 

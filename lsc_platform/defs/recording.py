@@ -54,7 +54,7 @@ def _record(context: dg.OpExecutionContext, graph: Graph, artefact: Artefact) ->
     context.log_event(dg.AssetMaterialization(key, metadata=describe(artefact), partition=partition, tags=tags))
     for result in check_results(artefact):
         context.log_event(
-            dg.AssetCheckEvaluation(
+            dg.AssetCheckEvaluation(  # type: ignore[arg-type]  # log_event takes it, though its annotation omits it
                 key,
                 result.check_name or "",
                 result.passed,

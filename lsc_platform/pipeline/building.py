@@ -10,6 +10,7 @@ from lsc_platform.pipeline.stage import Job, Output
 from lsc_platform.pipeline.store import CHART, RECORD
 from lsc_platform.runtime.artefacts import Artefact, Artefacts, Node, Record
 from lsc_platform.runtime.files import atomic, digest, file_digest, files_under
+from lsc_platform.runtime.turns import holding
 from lsc_platform.runtime.workers import Progress, Workers
 
 
@@ -19,7 +20,7 @@ def build(
     """The node's current artefact, and whether it had to be computed."""
     name, store, stage = graph.study.name, graph.store, graph.stages[node.asset]
     fingerprint = graph.fingerprint(node, inputs)
-    with store.lock(name, *filter(None, node)):  # a second run waits here, then finds the work done
+    with holding(store.lock(name, *filter(None, node))):  # a second run waits here, then finds the work done
         artefact = store.find(name, node, fingerprint)
         computed = artefact is None
         if artefact is None:

@@ -10,6 +10,7 @@ from lsc_platform.pipeline.building import build
 from lsc_platform.pipeline.graph import Graph
 from lsc_platform.pipeline.publishing import publish
 from lsc_platform.runtime.artefacts import Artefact, Artefacts, Node
+from lsc_platform.runtime.turns import taking_turn
 from lsc_platform.runtime.workers import Progress, Workers
 
 # Stages mostly wait for workers, but each holds a shard or a table in memory meanwhile.
@@ -105,14 +106,15 @@ class _Run:
 
     def _build(self, node: Node, inputs: Artefacts) -> None:
         try:
-            artefact, computed = build(
-                self._graph,
-                node,
-                inputs,
-                self._workers,
-                lambda progress: self._queue.put(Working(node, progress)),
-            )
-            publish(self._graph, node.asset)
+            with taking_turn():
+                artefact, computed = build(
+                    self._graph,
+                    node,
+                    inputs,
+                    self._workers,
+                    lambda progress: self._queue.put(Working(node, progress)),
+                )
+                publish(self._graph, node.asset)
             self._queue.put(Ready(artefact, computed))
         except OSError as error:
             remedy = "Free disk space or mend the permissions, and run again; earlier results are whole."

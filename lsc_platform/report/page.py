@@ -18,6 +18,7 @@ from lsc_platform.runtime.files import digest
 from lsc_platform.study.schema import Study
 
 TEMPLATES = Path(__file__).parent / "templates"
+_VEGA_ENTRY = "window.vegaEmbed = vegaEmbed;"
 
 
 def _cell(value: object) -> str:
@@ -83,5 +84,5 @@ def render_report(study: Study, artefacts: Artefacts, figures: dict[str, dict[st
         ranking_is_cut=has_ranking and len(ranking) < len(artefacts.table("ranked_change")),
         data=payload.packed(data),
         parts=parts,
-        vega=vl_convert.javascript_bundle().replace("</script", "<\\/script"),
+        vega=vl_convert.javascript_bundle(_VEGA_ENTRY).replace("</script", "<\\/script"),
     )

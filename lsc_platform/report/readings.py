@@ -15,7 +15,8 @@ def with_readings(ranked: pl.DataFrame) -> pl.DataFrame:
     drift = pl.lit("chance or the general drift of equally frequent words")
     yardstick = pl.when(pl.col("method") == "sgns").then(drift).otherwise(pl.lit("chance"))
     finding = (
-        pl.when(pl.col("q_value").is_null()).then(pl.format("It ranks {} for change {}; no control was run", "rank", between))
+        pl.when(pl.col("q_value").is_null())
+        .then(pl.format("It ranks {} for change {}; it was not tested against chance", "rank", between))
         .when(is_consensus & is_real).then(pl.format("Both methods find a change {}", between))
         .when(is_consensus).then(pl.format("The two methods do not both find a change {}", between))
         .when(is_real).then(pl.format("{} changed {} more than {} explains", subject, between, yardstick))

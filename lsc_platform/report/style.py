@@ -43,7 +43,7 @@ _CONFIG: dict[str, Any] = {
 
 
 def rows(table: pl.DataFrame) -> Any:
-    return alt.InlineData(table.with_columns(pl.col(pl.Float32, pl.Float64).round(4)).to_dicts())
+    return {"values": table.with_columns(pl.col(pl.Float32, pl.Float64).round(4)).to_dicts()}
 
 
 def finished(chart: Chart, title: str, subtitle: str = "") -> Chart:

@@ -3,7 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
@@ -12,9 +12,10 @@ from typing import Any, Self
 import polars as pl
 import pyarrow as pa
 import pyarrow.parquet as pq
-from filelock import BaseFileLock, FileLock
+from filelock import FileLock
 
 from lsc_platform.runtime.files import atomic, digest
+from lsc_platform.runtime.turns import holding
 from lsc_platform.study.folder import DataFolder
 
 _KEYS = b"lsc_keys"
@@ -74,7 +75,7 @@ class Cache:
             for table in chain([first], tables):
                 writer.write_table(table)
 
-    def lock(self, name: str) -> BaseFileLock:
+    def lock(self, name: str) -> AbstractContextManager[None]:
         """Held while filling in keys that another partition is about to want too."""
         self.folder.mkdir(parents=True, exist_ok=True)
-        return FileLock(self.folder / f".{name}.lock")
+        return holding(FileLock(self.folder / f".{name}.lock"))

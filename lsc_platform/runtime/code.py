@@ -2,7 +2,6 @@
 
 import ast
 import hashlib
-import threading
 from collections.abc import Callable, Iterator
 from functools import cache
 from pathlib import Path
@@ -10,7 +9,6 @@ from typing import Any
 
 from lsc_platform.runtime.files import digest
 
-_PARSING = threading.Lock()  # Python 3.11's parser fails when threads overlap
 _PACKAGE = "lsc_platform"
 _ROOT = Path(__file__).parents[2]
 # These decide where and when work runs, never what comes out. Settings are versioned by value.
@@ -77,8 +75,7 @@ def _source_file(module: str) -> Path | None:
 def _tree(module: str) -> ast.Module:
     path = _source_file(module)
     assert path is not None, module
-    with _PARSING:
-        tree = ast.parse(path.read_bytes())
+    tree = ast.parse(path.read_bytes())
     for node in _statements(tree):
         if isinstance(node, ast.Module | ast.ClassDef | ast.FunctionDef) and ast.get_docstring(node):
             node.body = node.body[1:] or [ast.Pass()]

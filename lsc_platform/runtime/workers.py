@@ -8,7 +8,10 @@ from concurrent.futures import Future, as_completed
 from dataclasses import dataclass
 from typing import Any, Literal, Self, TypeVar
 
+import loky
+
 from lsc_platform.errors import UserError
+from lsc_platform.runtime.turns import waiting
 
 T = TypeVar("T")
 Device = Literal["auto", "cuda", "mps", "cpu"]
@@ -47,8 +50,6 @@ class Workers:
     """One pool that every stage of a run shares. It starts when the first task comes."""
 
     def __init__(self, processes: int | None = None, cluster: str | None = None, device: Device = "auto"):
-        import loky
-
         self.processes: int = processes or loky.cpu_count()
         self.cluster = cluster
         self.device = device
@@ -74,45 +75,46 @@ class Workers:
         weights: Sequence[float] | None = None,
         encoder: bool = False,
     ) -> list[T]:
-        """Each call's result, in order. Encoder calls go to a GPU worker, or run in turn right here."""
+        """Each call's result, in order. Encoder calls go to a GPU worker, or run one by one right here."""
+        if not calls:
+            return []
+        is_here = encoder and not self.cluster
+        with self._starting:
+            self._require_open()
+            if self._pool is None and not is_here:
+                self._pool = self._start()
         weights = [max(weight, 1) for weight in weights or [1] * len(calls)]
         results: dict[int, T] = {}
         done, total = 0.0, sum(weights)
         marks: list[tuple[float, float]] = []
-        if report and calls:
+        if report:
             report(Progress(task, 0, total))
-        finished = self._in_turn(calls) if encoder and not self.cluster else self._pooled(calls, encoder)
-        for number, result in finished:
-            results[number] = result
-            done += weights[number]
-            # The pace is taken from the first result on: before it, we may have queued behind other stages.
-            marks = [*marks[:1], (time.monotonic(), done)]
-            seconds, work = (last - first for first, last in zip(marks[0], marks[-1], strict=True))
-            if report:
-                report(Progress(task, done, total, seconds / work * (total - done) if work else None))
+        finished = self._here(calls) if is_here else self._pooled(calls, encoder)
+        with waiting():
+            for number, result in finished:
+                results[number] = result
+                done += weights[number]
+                # The pace is taken from the first result on: before it, we may have queued behind other stages.
+                marks = [*marks[:1], (time.monotonic(), done)]
+                seconds, work = (last - first for first, last in zip(marks[0], marks[-1], strict=True))
+                if report:
+                    report(Progress(task, done, total, seconds / work * (total - done) if work else None))
         return [results[number] for number in range(len(calls))]
 
-    def _in_turn(self, calls: Sequence[Callable[[], T]]) -> Iterator[tuple[int, T]]:
+    def _here(self, calls: Sequence[Callable[[], T]]) -> Iterator[tuple[int, T]]:
         for number, call in enumerate(calls):
             with self._encoding:
                 self._require_open()
                 yield number, call()
 
     def _pooled(self, calls: Sequence[Callable[[], T]], encoder: bool) -> Iterator[tuple[int, T]]:
-        from loky import BrokenProcessPool
-
-        if not calls:
-            return
-        with self._starting:
-            self._require_open()
-            self._pool = self._pool or self._start()
         executor = self._cluster_executor(encoder) if self.cluster else self._pool
         futures: dict[Future[T], int] = {}
         try:
             futures = {executor.submit(call): number for number, call in enumerate(calls)}
             for future in as_completed(futures):
                 yield futures[future], future.result()
-        except BrokenProcessPool as error:
+        except loky.BrokenProcessPool as error:
             raise UserError(
                 "A worker process was killed, most likely for lack of memory. "
                 "Run again with fewer --workers; finished work is kept."
@@ -128,9 +130,7 @@ class Workers:
 
     def _start(self) -> Any:
         if not self.cluster:
-            from loky import ProcessPoolExecutor
-
-            return ProcessPoolExecutor(
+            return loky.ProcessPoolExecutor(
                 self.processes,
                 initializer=_exit_with_parent,
                 initargs=(os.getpid(),),

@@ -16,6 +16,11 @@ _INNER_BREAK = {
 _DASHES = re.compile(r"(--+)")
 
 
+def _lemma(form: str, language: str) -> str:
+    is_acronym = form.isupper() and 2 <= len(form) <= 3  # US is no form of "we", nor NA of "to"
+    return form if is_acronym else simplemma.lemmatize(form, language)
+
+
 def annotate(texts: Sequence[str], language: str) -> pl.DataFrame:
     inner_break = _INNER_BREAK.get(language, _DASHES)
     rows = []
@@ -30,7 +35,7 @@ def annotate(texts: Sequence[str], language: str) -> pl.DataFrame:
                     cursor, opens = start + len(form), False
     tokens = pl.DataFrame(rows, schema=list(ANNOTATION_SCHEMA.items())[:4], orient="row")
     forms = tokens["form"].unique()
-    lemmas = pl.Series([simplemma.lemmatize(form, language) for form in forms], dtype=pl.String)
+    lemmas = pl.Series([_lemma(form, language) for form in forms], dtype=pl.String)
     return tokens.with_columns(
         lemma=pl.col("form").replace_strict(forms, lemmas, return_dtype=pl.String),
         pos=pl.lit(None, pl.String),
