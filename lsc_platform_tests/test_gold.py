@@ -13,7 +13,7 @@ from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS, made_up_text
 def write_semeval(site):
     for name, year in (("corpus1", 1850), ("corpus2", 1950)):
         text = made_up_text(year, 0, 900).lower().replace(". ", "\n").replace(PLANTED, f"{PLANTED}_nn")
-        site.write(f"raw/semeval_eng/{name}/lemma/c.txt.gz", gzip.compress(text.encode()))
+        site.write(f"raw/semeval_eng/{name}/lemma/c.txt.gz", gzip.compress(text.encode(), mtime=0))
         site.write(f"raw/semeval_eng/{name}/token/c.txt.gz", gzip.compress(b"not lemmas"))
     graded = {f"{PLANTED}_nn": 0.9, "song": 0.1, "king": 0.1, "horse": 0.1, "absent_vb": 0.5}
     site.write("raw/semeval_eng/targets.txt", "\n".join(graded))

@@ -22,7 +22,7 @@ def real_usages(real):
         for usage in read_dwug(real("gold") / name).usages.select("sentence", "start", "end").sample(12, seed=0).rows()
     ]
     with (real("sejm-2023") / "speeches.jsonl").open(encoding="utf-8") as file:
-        speech = json.loads(next(file))["text"][:3000].rpartition(" ")[0]
+        speech = next(text for line in file if len(text := json.loads(line)["text"]) > 3000)[:3000].rpartition(" ")[0]
     middle = speech.index(" ", 1500) + 1
     long = [
         (speech, 0, speech.index(" ")),

@@ -107,7 +107,13 @@ def test_conllu_documents_contractions_and_empty_nodes(site):
     tokens = "".join("\t".join(row.split() + ["_"] * 6) + "\n" for row in rows)
     path = site.write("a.conllu", f"# newdoc id = a\n# Date = 1850\n# author = B\n{tokens}\n# newdoc id = b\n{tokens}")
     first, second = read("conllu", path)
-    assert (first.text, first.date, first.metadata["author"]) == ("de le chciałby", "1850", "B")
+    assert (first.text, first.date, first.metadata["author"]) == ("du chciałby", "1850", "B")
+    assert [token[:2] for token in sentences_of(first)[0]] == [
+        ("du", "de"),
+        ("du", "le"),
+        ("chciał", "chcieć"),
+        ("by", "by"),
+    ]
     assert (second.label, second.date) == ("b", "")
 
 

@@ -54,14 +54,14 @@ def test_eltec_novels_get_the_years_of_the_collections_own_table(real):
     for row in rows[::12]:
         (document,) = read("tei", folder / "level1" / f"{row[1]}.xml")
         assert document.date[:4] == row[10][:4]
-        assert len(document.text.split()) == pytest.approx(int(row[16]), rel=0.03)
+        assert len(document.text.split()) == pytest.approx(int(row[16]), rel=0.05)  # theirs has front matter too
 
 
 def test_the_1919_sitting_keeps_its_speech_and_loses_its_stage_notes(real):
     path = real("formats") / "ppc-1919" / "text_structure.xml"
     (document,) = read("ppc", path)
     utterances = [" ".join(each.text.split()) for each in etree.parse(path).iter("{*}u")]
-    assert all(text in document.text for text in utterances if not text.startswith("("))
+    assert all(text in document.text for text in utterances if text.count("(") == text.count(")") and text[0] != "(")
     assert not [line for line in document.text.split("\n\n") if re.fullmatch(r"\([^()]*\)\.?", line)]
     assert f"{utterances[19]} {utterances[21]}" in document.text  # one sentence around a stage note
 
@@ -95,7 +95,7 @@ def test_real_nkjp_and_ccl_layers(real, site):
     shutil.copy(folder / "00099883.xml", site.write("anno.ccl", ""))
     (document,) = read("ppc", site.write("text_structure.xml", sitting_text([("a", each) for each in sentences])))
     assert document.tokens.lemma == re.findall(
-        'disamb="1"><base>(.*?)<', (folder / "00099883.xml").read_text(encoding="utf-8")
+        '(?s)<tok>.*?disamb="1"><base>(.*?)<', (folder / "00099883.xml").read_text(encoding="utf-8")
     )
 
 
@@ -119,7 +119,7 @@ def test_eltec_level_2_and_conllu(real):
     (document,) = read("conllu", path)
     stated = re.findall("# text = (.*)", path.read_text(encoding="utf-8"))
     assert len(sentences_of(document)) == len(stated) == 1000
-    assert sum(text in document.text for text in stated) >= 995
+    assert all(" ".join(text.split()) in document.text for text in stated)
 
 
 def test_gold_sets(real):

@@ -88,6 +88,14 @@ class DocumentBuilder:
                 "Mark the sentences, or read the file as plain text."
             )
 
+    def add_contracted(self, lemma: str, pos: str | None) -> None:
+        """One more word within the last token's form, as "le" is within "du"."""
+        tokens = self._tokens
+        for column in (tokens.sentence, tokens.start, tokens.end):
+            column.append(column[-1])
+        tokens.lemma.append(nfc(lemma))
+        tokens.pos.append(pos)
+
     def end_sentence(self) -> None:
         if self._sentence_length:
             self._sentence += 1

@@ -46,7 +46,7 @@ def write_tokens(
         own = documents.filter(pl.col("start").list.len() > 0).select("document", *OWN_TOKENS).explode(list(OWN_TOKENS))
         frames.append(own.with_columns(form=_slices(own, texts)).select(TOKEN_COLUMNS))
     origins = [frame.with_columns(origin=number) for number, frame in enumerate(frames)]
-    tokens = pl.concat(origins).sort("document", "start")
+    tokens = pl.concat(origins).sort("document", "start", maintain_order=True)
     sentence = pl.struct("origin", "sentence").rle_id().over("document").cast(pl.UInt32)
     tokens = tokens.with_columns(sentence=sentence).select(TOKEN_COLUMNS).rechunk()
     tokens.write_parquet(target)

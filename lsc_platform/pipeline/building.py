@@ -54,7 +54,7 @@ def _save(output: Output, job: Job, fingerprint: str) -> Record:
         (job.out / CHART).write_bytes(to_png(output.chart, scale=1))
     record = Record(
         fingerprint=fingerprint,
-        version=digest(contents, [check.model_dump() for check in output.checks]),
+        version=digest(contents, [check.model_dump() for check in output.checks if not check.passed]),
         sizes={relative(path): path.stat().st_size for path in files_under(job.out)},
         results=list(output.results),
         metadata=output.metadata,

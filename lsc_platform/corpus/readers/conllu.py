@@ -15,7 +15,7 @@ _ABOUT_ONE_SENTENCE = ("sent_id", "text", "translit", "newpar", "parallel_id")
 
 def read(path: Path, source: Source) -> Iterator[Document]:
     builder, metadata = DocumentBuilder(path), dict[str, str]()
-    contraction = _Contraction()
+    pending: list[list[str]] = []  # a token's line, then its words' lines if it has several
 
     def heading() -> tuple[str, str, dict[str, str]]:
         return metadata.get("date") or metadata.get("year", ""), metadata.get("id", ""), metadata
@@ -40,32 +40,24 @@ def read(path: Path, source: Source) -> Iterator[Document]:
                 raise UserError(
                     f"{path}, line {number}: a token has 10 tab-separated fields, its number first. Mend the line."
                 )
-            index, form, lemma, upos, xpos = fields[:5]
-            space_after = "SpaceAfter=No" not in fields[9]
-            if "-" in index:
-                contraction.open(index, form, space_after)
-            elif "." not in index:  # empty nodes are not in the text
-                space_after = contraction.space_after(index, form, space_after)
-                builder.add_token(form, None if lemma == "_" else lemma, to_upos(upos) or to_upos(xpos), space_after)
+            if "." not in fields[0]:  # empty nodes are not in the text
+                pending.append(fields)
+                if fields[0] == pending[0][0].rpartition("-")[2]:
+                    _add_token(builder, pending[0], pending[1:] or pending)
+                    pending = []
+    if pending:
+        raise UserError(f'{path}: the words of the token "{pending[0][1]}" ({pending[0][0]}) are missing. Add them.')
     yield builder.finish(*heading())
 
 
-class _Contraction:
-    """A multi-word token. Its words are joined where they spell it ("chciał|by"), not otherwise ("de le")."""
-
-    def __init__(self) -> None:
-        self._last = self._unspelt = ""
-        self._space_after = True
-
-    def open(self, indexes: str, form: str, space_after: bool) -> None:
-        self._last, self._unspelt, self._space_after = indexes.partition("-")[2], form, space_after
-
-    def space_after(self, index: str, form: str, stated: bool) -> bool:
-        if not self._last:
-            return stated
-        if index == self._last:
-            self._last = ""
-            return self._space_after
-        spells_it = self._unspelt.startswith(form) and len(self._unspelt) > len(form) + 1
-        self._unspelt = self._unspelt.removeprefix(form)
-        return not spells_it
+def _add_token(builder: DocumentBuilder, token: list[str], words: list[list[str]]) -> None:
+    """A multi-word token's words get their own offsets where they spell it ("chciał|by"), and else share its."""
+    is_spelt = "".join(word[1] for word in words) == token[1]
+    for number, (_, form, lemma, upos, xpos, *_) in enumerate(words):
+        lemma, pos = form if lemma == "_" else lemma, to_upos(upos) or to_upos(xpos)
+        if is_spelt or not number:
+            builder.add_token(form if is_spelt else token[1], lemma, pos, space_after=False)
+        else:
+            builder.add_contracted(lemma, pos)
+    if "SpaceAfter=No" not in token[9]:
+        builder.add_space()

@@ -27,6 +27,9 @@ _MAX_UNMATCHED_SHARE = 0.05
 @dataclass
 class _Utterance:
     text: str
+    speaker: str
+    division: int
+    is_note: bool
     offset: int | None = None  # where it lies in the document; stage notes lie nowhere
     continues_sentence: bool = False
 
@@ -49,8 +52,8 @@ def _read_sitting(folder: Path, place: PurePosixPath, label: str, source: Source
     date = _header_date(files["header.xml"], source.encoding) if "header.xml" in files else ""
     if not is_wanted(source, date, metadata, undecided=True):
         return Document("", date, label, metadata)
-    utterances, text = _join_utterances(files[SITTING_TEXT], source.encoding)
-    tokens = None
+    utterances = _read_utterances(files[SITTING_TEXT], source.encoding)
+    text, tokens = _join(utterances), None
     if layer := files.get("ann_morphosyntax.xml"):
         tokens = _align(layer, read_nkjp(layer, source.encoding), utterances)
     elif layer := files.get("anno.ccl"):
@@ -72,25 +75,35 @@ def _header_date(path: Path, encoding: str) -> str:
     return str(dates[0]) if dates else ""
 
 
-def _join_utterances(path: Path, encoding: str) -> tuple[list[_Utterance], str]:
-    """The utterances in file order, and the speech alone, with interrupted sentences made whole."""
-    utterances: list[_Utterance] = []
-    paragraphs: list[list[_Utterance]] = []
-    unfinished: dict[str, list[_Utterance]] = {}
-    division, note_ended_sentence, length = None, False, 0
+def _read_utterances(path: Path, encoding: str) -> list[_Utterance]:
+    utterances, parent, division, length = [], None, 0, 0
     for element in stream_elements(path, "u", encoding):
-        utterance = _Utterance(" ".join(nfc("".join(element.itertext())).split()))
-        utterances.append(utterance)
-        speaker = element.get("who", "")
-        if (length := length + len(utterance.text)) > MAX_DOCUMENT_CHARACTERS:
+        division, parent = division + (element.getparent() is not parent), element.getparent()
+        text = " ".join(nfc("".join(element.itertext())).split())
+        utterances.append(_Utterance(text, element.get("who", ""), division, is_note=not text))
+        if (length := length + len(text)) > MAX_DOCUMENT_CHARACTERS:
             raise too_long(path)
-        if element.getparent() is not division:
-            division, unfinished = element.getparent(), {}
-        # In 1919 whole speeches are marked as commentary too, so the brackets decide.
-        if not utterance.text or (speaker == "#komentarz" and _STAGE_NOTE.fullmatch(utterance.text)):
+    # The brackets decide, since in 1919 who="#komentarz" also marks whole speeches. A note may take two <u>.
+    for first in (number for number, each in enumerate(utterances) if each.text.startswith("(")):
+        for group in (utterances[first : first + 1], utterances[first : first + 2]):
+            if _STAGE_NOTE.fullmatch(" ".join(each.text for each in group)):
+                for each in group:
+                    each.is_note = True
+                break
+    return utterances
+
+
+def _join(utterances: list[_Utterance]) -> str:
+    """The speech alone, with interrupted sentences made whole. Each utterance learns its place in it."""
+    paragraphs: list[list[_Utterance]] = []
+    unfinished: dict[tuple[int, str], list[_Utterance]] = {}
+    note_ended_sentence = False
+    for utterance in utterances:
+        if utterance.is_note:
             note_ended_sentence = utterance.text.endswith(").")
             continue
-        paragraph = unfinished.pop(speaker, None)
+        turn = utterance.division, utterance.speaker
+        paragraph = unfinished.pop(turn, None)
         starts_anew = note_ended_sentence and utterance.text[0].isupper()
         if paragraph and not (starts_anew and paragraph[-1].text[-1].isalnum()):
             utterance.continues_sentence = True
@@ -99,7 +112,7 @@ def _join_utterances(path: Path, encoding: str) -> tuple[list[_Utterance], str]:
             paragraph = [utterance]
             paragraphs.append(paragraph)
         if not ends_sentence(utterance.text, _SHORT_FORMS):
-            unfinished[speaker] = paragraph
+            unfinished[turn] = paragraph
         note_ended_sentence = False
     offset = 0
     for paragraph in paragraphs:
@@ -107,7 +120,7 @@ def _join_utterances(path: Path, encoding: str) -> tuple[list[_Utterance], str]:
             utterance.offset = offset
             offset += len(utterance.text) + 1
         offset += len(PARAGRAPH_BREAK) - 1
-    return utterances, PARAGRAPH_BREAK.join(" ".join(each.text for each in group) for group in paragraphs)
+    return PARAGRAPH_BREAK.join(" ".join(each.text for each in group) for group in paragraphs)
 
 
 def _align(path: Path, sentences: Iterator[Sentence], utterances: list[_Utterance]) -> Tokens:

@@ -130,16 +130,16 @@ class _TeiTarget:
         self._tokens_open -= 1
         if self._tokens_open:
             return
-        # ParlaMint nests the words of a contraction in one <w>; the first of them stands for it.
-        analysis = self._inner_words[0] if self._inner_words and "lemma" not in attributes else attributes
+        # ParlaMint nests the words of a contraction in one <w>.
+        first, *others = self._inner_words if self._inner_words and "lemma" not in attributes else [attributes]
         self._inner_words = []
         form, join = " ".join(self._take_text().split()), attributes.get("join", "")
-        upos = re.search(r"UPosTag=(\w+)", analysis.get("msd", ""))
         if join in ("left", "both") or (not join and form in (",", ".", ";", ")")):
             self._builder.glue()
         if form:
-            pos = to_upos(upos[1] if upos else analysis.get("pos", ""))
-            self._builder.add_token(form, analysis.get("lemma"), pos, join not in ("right", "both"))
+            self._builder.add_token(form, first.get("lemma"), _pos(first), join not in ("right", "both"))
+            for word in others:
+                self._builder.add_contracted(word.get("lemma", form), _pos(word))
 
     def _end_in_header(self, name: str, attributes: Mapping[str, str]) -> None:
         within = dict(self._open)
@@ -167,3 +167,8 @@ def _date_place(within: Mapping[str, Mapping[str, str]]) -> str | None:
         return None
     kind = within.get("bibl", {}).get("type", "")
     return None if kind == "digitalSource" else kind if kind in _DATE_PLACES else "source"
+
+
+def _pos(attributes: Mapping[str, str]) -> str | None:
+    upos = re.search(r"UPosTag=(\w+)", attributes.get("msd", ""))
+    return to_upos(upos[1] if upos else attributes.get("pos", ""))
