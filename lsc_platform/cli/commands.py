@@ -1,5 +1,6 @@
 """Every command, with its arguments and help."""
 
+import io
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -155,6 +156,8 @@ def clean(
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # not every terminal has every letter of a corpus
     try:
         app()
     except UserError as error:

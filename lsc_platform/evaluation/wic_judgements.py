@@ -18,7 +18,7 @@ _COLUMNS = ("pair", "language", "word", "sentence_1", "sentence_2", "judgement")
 _MARKED = re.compile(rf"(?:{FORMULA_GUARD}(?=[=+@-]))?(.*){OPENS}(.+){CLOSES}(.*)", re.DOTALL)
 
 
-def read_sheets(paths: Sequence[Path], language: str) -> pl.DataFrame:
+def read_sheets(paths: Sequence[Path], language: str, languages: Sequence[str]) -> pl.DataFrame:
     """The judgements for one language. A sheet's name tells its annotator; untouched sheets are ignored.
 
     The sentences come from the sheets, so that judgements outlive a change of the sample.
@@ -37,6 +37,11 @@ def read_sheets(paths: Sequence[Path], language: str) -> pl.DataFrame:
                 raise UserError(
                     f"{path}, line {line}: a sentence has lost its {OPENS}marked word{CLOSES}. Restore it, and "
                     "save as xlsx or UTF-8 CSV."
+                )
+            if cells["language"].lower() not in languages:
+                raise UserError(
+                    f'{path}, line {line}: the study has no language "{cells["language"]}". '
+                    "Restore the cell, or move the sheet away."
                 )
             if cells["language"].lower() == language:
                 found.append(

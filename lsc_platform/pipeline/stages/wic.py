@@ -1,6 +1,7 @@
 """Stages of the Word-in-Context annotation round."""
 
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
@@ -46,9 +47,10 @@ def _filled_sheets(place: Place | Job) -> list[Path]:
     return sorted(path for path in tables if "wic" in str(path.relative_to(folder)).casefold())
 
 
-def _watch_sheets(place: Place) -> list[tuple[str, str]]:
+def _watch_sheets(place: Place) -> dict[str, Any]:
     digests = content_digests(_filled_sheets(place), place.folder, f"wic {place.study.name}")
-    return [(path.name, found) for path, found in digests.items()]
+    sheets = [(path.name, found) for path, found in digests.items()]
+    return {"sheets": sheets, "languages": list(place.study.languages) if sheets else []}
 
 
 @stage(
@@ -66,7 +68,10 @@ def wic_evaluation(job: Job) -> Output:
     from lsc_platform.evaluation.scores import classification
     from lsc_platform.report.charts import confusion_matrix
 
-    name, judgements = job.study.name, wic_judgements.read_sheets(_filled_sheets(job), job.language)
+    name, judgements = (
+        job.study.name,
+        wic_judgements.read_sheets(_filled_sheets(job), job.language, job.watched["languages"]),
+    )
     if judgements.is_empty():
         advice = (
             f"No WiC sheet is filled in yet. To test the encoder, give each annotator one results/{name}/sheets/"
