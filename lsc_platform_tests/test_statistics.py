@@ -53,9 +53,10 @@ def test_q_values_match_statsmodels_and_skip_missing_ones(p_values):
     np.testing.assert_allclose(found[1:], multipletests(p_values, method="fdr_bh")[1])
 
 
-def test_beyond_null_is_a_t_test_with_one_observation():
+def test_a_draw_at_either_end_of_the_prediction_interval_has_p_of_five_percent():
     null = np.array([0.1, 0.3, 0.2, 0.25])
-    assert statistics.beyond_null(0.6, null) == pytest.approx(stats.ttest_ind([0.6], null).pvalue)
+    for end in statistics.prediction_interval(null):
+        assert stats.ttest_ind([end], null).pvalue == pytest.approx(0.05)
 
 
 def test_too_little_data_gives_no_figure():

@@ -1,9 +1,10 @@
 """Repeat an experiment on the corpora with time shuffled out, and say whether its effect is still there."""
 
+import numpy as np
 import polars as pl
 
 from lsc_platform.analysis.experiments import SCORE_KEYS, Experiment, on_each_score
-from lsc_platform.analysis.statistics import beyond_null
+from lsc_platform.analysis.statistics import prediction_interval
 
 SIGNIFICANCE = 0.05
 _KEYS = [*SCORE_KEYS, "languages"]
@@ -15,7 +16,7 @@ _EFFECTS = {
 _SCHEMA = pl.Schema(
     {
         **dict.fromkeys(["experiment", *_KEYS], pl.String),
-        **dict.fromkeys(("effect", "null_mean", "null_lowest", "null_highest", "p_value"), pl.Float64),
+        **dict.fromkeys(("effect", "null_mean", "null_low", "null_high"), pl.Float64),
         "exceeds_null": pl.Boolean,
         "reading": pl.String,
     }
@@ -32,16 +33,17 @@ def control_experiment(
         nulls.group_by(_KEYS).agg(nulls="effect"), on=_KEYS, maintain_order="left"
     )
     rows = []
-    for *keys, effect, found in paired.select(*_KEYS, "effect", "nulls").iter_rows():
-        null = pl.Series(found).sort().to_numpy()
-        p_value = beyond_null(effect, null)
-        # Beyond the null means further from it in the effect's own direction.
-        exceeds = p_value is not None and p_value < SIGNIFICANCE and (effect - null.mean()) * effect > 0
-        verdict = (
-            "exceeds what shuffled corpora give ({}), so time plays a part in it"
-            if exceeds
-            else "does not exceed what shuffled corpora give ({}), so it is no evidence of change over time"
-        )
-        reading = f"{_EFFECTS[name]} ({keys[-1]}: {effect:.3f}) {verdict.format(f'{null[0]:.3f} to {null[-1]:.3f}')}."
-        rows.append((name, *keys, effect, null.mean(), null[0], null[-1], p_value, bool(exceeds), reading))
+    for *keys, effect, p_given_frequency, found in paired.select(*_KEYS, "effect", "p_given_frequency", "nulls").rows():
+        if len(found) < 2:
+            continue
+        null = np.sort(found)
+        low, high = prediction_interval(null)
+        exceeds = effect > high if effect > 0 else effect < low
+        reading = f"{_EFFECTS[name]} ({keys[-1]}: {effect:.3f}) {'exceeds' if exceeds else 'does not exceed'} "
+        reading += f"what corpora with time shuffled out give (95% range {low:.3f} to {high:.3f})"
+        if not exceeds:
+            reading += ", so it is no evidence of change over time"
+        elif p_given_frequency is not None and p_given_frequency >= SIGNIFICANCE:
+            reading += ", but it is not significant once frequency is allowed for"
+        rows.append((name, *keys, effect, null.mean(), low, high, exceeds, f"{reading}."))
     return pl.DataFrame(rows, schema=_SCHEMA, orient="row")

@@ -3,6 +3,7 @@
 import polars as pl
 
 from lsc_platform.corpus.annotators.availability import has_dictionary
+from lsc_platform.corpus.tagsets import OPEN_CLASSES
 from lsc_platform.lexicon.frequencies import TOP_DOCUMENTS
 
 _CAPITALISED_SHARE = 0.5
@@ -50,7 +51,10 @@ def _names(words: pl.DataFrame, language: str) -> list[pl.DataFrame]:
 
 def _fragments(words: pl.DataFrame) -> list[pl.DataFrame]:
     lemma, letters = pl.col("lemma"), pl.col("lemma").str.len_chars()
-    is_rare = pl.col("per_million").min().over("word") < 300  # short function words are frequent
+    # Real words this short are frequent, and the few that are no function words are very frequent.
+    is_rare = pl.col("per_million").min().over("word") < pl.when(pl.col("pos").is_in(OPEN_CLASSES)).then(
+        1_000
+    ).otherwise(300)
     in_alphabet = lemma.str.contains(r"^[\p{Latin}\p{Cyrillic}\p{Greek}]+$")
     no_vowel = lemma.str.contains(r"^[a-zł]{1,4}$") & ~lemma.str.contains(_VOWELS)
     stop_share = pl.when(letters <= 4).then(pl.col("before_stop") / pl.col("count"))
@@ -125,25 +129,22 @@ def _form_shifts(forms: pl.DataFrame) -> pl.DataFrame:
 
 
 def _doubtful_lemmas(words: pl.DataFrame, forms: pl.DataFrame, language: str) -> pl.DataFrame:
-    """Lemmas that a dictionary rejects: made-up ones for a known form, and verbs left inflected."""
+    """Lemmas that a dictionary rejects: ones that the tagger made up, and verbs that it left inflected."""
     import simplemma
 
-    commonest = forms.sort("count", "form", descending=True).unique("word", keep="first").select("word", "form")
-    frequent = words.filter(pl.col("count") >= _MIN_OCCURRENCES).unique("word").join(commonest, on="word")
+    by_word = forms.sort("count", "form", descending=True).group_by("word").agg("form")
+    frequent = words.filter(pl.col("count") >= _MIN_OCCURRENCES).unique("word").join(by_word, on="word")
     rows = []
-    for word, lemma, pos, form in frequent.select("word", "lemma", "pos", "form").iter_rows():
-        listed = simplemma.lemmatize(form, language).lower()
-        if listed != lemma and simplemma.is_known(form, language):
-            is_inflected = pos in ("VERB", "AUX") and simplemma.lemmatize(lemma, language).lower() == listed
-            if is_inflected or (lemma != form and not simplemma.is_known(lemma, language)):
-                rows.append(
-                    (
-                        word,
-                        "doubtful lemma",
-                        f'a dictionary lists its commonest form, "{form}", under "{listed}"',
-                    )
-                )
-    return pl.DataFrame(rows, schema=dict.fromkeys(("word", "flag", "evidence"), pl.String), orient="row")
+    for word, lemma, pos, found in frequent.select("word", "lemma", "pos", "form").iter_rows():
+        listed = simplemma.lemmatize(found[0], language).lower()
+        if lemma not in found and not simplemma.is_known(lemma, language):
+            rows.append(
+                (word, f'neither a dictionary nor the corpus has this lemma; its commonest form is "{found[0]}"')
+            )
+        elif pos in ("VERB", "AUX") and lemma != listed == simplemma.lemmatize(lemma, language).lower():
+            rows.append((word, f'a dictionary lists it as a form of "{listed}"'))
+    table = pl.DataFrame(rows, schema=dict.fromkeys(("word", "evidence"), pl.String), orient="row")
+    return table.select("word", flag=pl.lit("doubtful lemma"), evidence="evidence")
 
 
 def noise_flags(words: pl.DataFrame, forms: pl.DataFrame, documents: dict[str, int], language: str) -> pl.DataFrame:

@@ -25,6 +25,7 @@ from lsc_platform.study.periods import compared_pairs
 PAIR = ["period_from", "period_to"]
 _WORDS_PER_KNOT = 300
 _MIN_WORDS = 20
+_LEAST_VARIANCE_QUANTILE = 0.1
 _MAX_PRIOR_FREEDOM = 30.0
 _SCHEMA = pl.Schema(
     {
@@ -130,7 +131,9 @@ def _control_pair(replicas: pl.DataFrame) -> pl.DataFrame:
     # A shuffle's variance includes the trainer's own noise, which averaging over seeds has reduced.
     from_seeds = min(1.0, seed_variance[is_tested].mean() / max(variance[is_tested].mean(), 1e-12))
     error = np.sqrt(moderated * (1 + 1 / np.where(is_tested, shuffles, np.nan) - from_seeds * (1 - 1 / seeds)))
-    margin, usual = stats.t.ppf(0.975, freedom) * error, np.sqrt(moderated)
+    # The commonest words have so little noise that a slight shift of style would put them first.
+    usual = np.sqrt(np.maximum(moderated, np.quantile(prior.variance, _LEAST_VARIANCE_QUANTILE)))
+    margin = stats.t.ppf(0.975, freedom) * error
     tested = words.with_columns(
         score=excess / usual,
         score_low=(excess - margin) / usual,

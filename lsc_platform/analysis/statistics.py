@@ -62,12 +62,10 @@ def spearman_given(first: Array, second: Array, covariates: Array) -> Estimate:
     return (fit[1], fit[2]) if fit else NO_ESTIMATE
 
 
-def beyond_null(effect: float, null_effects: Array) -> float | None:
-    """The two-sided p of `effect` as one more draw from the null effects' normal distribution."""
-    if len(null_effects) < 2 or not np.ptp(null_effects):
-        return None
-    error = null_effects.std(ddof=1) * np.sqrt(1 + 1 / len(null_effects))
-    return float(2 * stats.t.sf(abs(effect - null_effects.mean()) / error, len(null_effects) - 1))
+def prediction_interval(draws: Array) -> tuple[float, float]:
+    """Where one more draw from the same normal distribution falls 95% of the time."""
+    margin = stats.t.ppf(0.975, len(draws) - 1) * draws.std(ddof=1) * np.sqrt(1 + 1 / len(draws))
+    return float(draws.mean() - margin), float(draws.mean() + margin)
 
 
 def q_values(p_values: ArrayLike) -> Array:

@@ -47,7 +47,7 @@ def frequency_scatter(real: pl.DataFrame, null: pl.DataFrame | None, measure: st
     )
     y = alt.Y("distance:Q", title=measure).scale(zero=False)
     points = alt.Chart(rows(_thinned(real.select("word", "count", "distance")))).mark_circle(
-        size=14 if len(real) > 500 else 40, opacity=0.5, aria=False
+        size=9 if len(real) > 500 else 40, opacity=0.5, aria=False
     )
     layers = [points.encode(x, y, tooltip=["word:N", "count:Q", "distance:Q"])]
     if null is not None and len(null):
@@ -65,10 +65,8 @@ def frequency_scatter(real: pl.DataFrame, null: pl.DataFrame | None, measure: st
             .sort("step")
         )
         base = alt.Chart(rows(band)).encode(x)
-        layers += [
-            base.mark_area(color=ORANGE, opacity=0.3).encode(alt.Y("low:Q"), y2="high:Q"),
-            base.mark_line(color=ORANGE).encode(y),
-        ]
+        area = base.mark_area(color=ORANGE, opacity=0.35).encode(alt.Y("low:Q"), y2="high:Q")
+        layers = [area, *layers, base.mark_line(color=ORANGE, strokeWidth=3).encode(y)]
     note = "Orange: median and 90% range with time shuffled out" if len(layers) > 1 else ""
     return finished(alt.layer(*layers).properties(width=340, height=260), "Change against frequency", note)
 

@@ -8,10 +8,13 @@ import polars as pl
 from lsc_platform.report.style import METHOD_NAMES, Chart, finished, rows
 
 _SIMILARITY = "similarity (higher is more stable)"
+_MIN_WORDS_FOR_A_MEAN = 3
 
 
 def _origin(means: pl.DataFrame, about: str) -> Iterator[tuple[str, Chart]]:
-    table = means.select(pl.col("pos").fill_null("all"), "group", "words", "mean")
+    table = means.filter(pl.col("words") >= _MIN_WORDS_FOR_A_MEAN).select(
+        pl.col("pos").fill_null("all"), "group", "words", "mean"
+    )
     dots = alt.Chart(rows(table), width=340, height=alt.Step(30)).mark_point(filled=True, size=110, opacity=0.9)
     encoded = dots.encode(
         alt.X("mean:Q", title=f"mean {_SIMILARITY}").scale(zero=False),
@@ -51,7 +54,7 @@ def _cognates(ranks: pl.DataFrame, about: str) -> Iterator[tuple[str, Chart]]:
 def _parts_of_speech(words: pl.DataFrame, about: str) -> Iterator[tuple[str, Chart]]:
     for (language,), each in words.group_by("language", maintain_order=True):
         table = each.select("group", "pos", "word", "similarity").sort("group", "pos", descending=[True, False])
-        boxes = alt.Chart(rows(table), width=380, height=220).mark_boxplot(size=16, outliers={"size": 12})
+        boxes = alt.Chart(rows(table), width=290, height=220).mark_boxplot(size=14, outliers={"size": 12})
         encoded = boxes.encode(
             alt.X("pos:N", sort=table["pos"].unique(maintain_order=True).to_list(), title=None),
             alt.Y("similarity:Q", title=_SIMILARITY).scale(zero=False),
