@@ -2,6 +2,9 @@
 telemetry:
   enabled: false
 
+nux:
+  enabled: false # no sign-up dialog
+
 concurrency:
   runs:
     max_concurrent_runs: 4 # each run already uses every core for its heavy stages

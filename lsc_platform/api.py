@@ -44,6 +44,11 @@ class Results:
         self._having("report")
         return self.folder / "report.html"
 
+    @property
+    def failed_checks(self) -> list[tuple[str, str]]:
+        """Each check that failed: the asset's partition, and what was found."""
+        return [(str(node), check.finding) for node, check in self._artefacts.failed_checks()]
+
     def table(self, name: str) -> pl.DataFrame:
         """A result table, such as "ranked_change", over all languages and periods."""
         if name not in self.tables:
@@ -69,22 +74,21 @@ class Results:
         return block.usages.drop("row"), block.vectors
 
     def find(self, word: str, language: str | None = None) -> list[tuple[str, str]]:
-        """Each language and word that `word` may mean, commonest first: "spirit" finds "spirit_noun"."""
+        """Each language and word that `word` may mean, commonest first: "spirits" finds "spirit_noun"."""
         from rapidfuzz import fuzz, process
 
         counts = self._having("frequencies", language and self._language(language)).table("frequencies")
         counts = counts.filter(pl.col("language") == language) if language else counts
         found = counts.filter(pl.col("word").is_in(match_words([word], counts)[word]))
+        if found.is_empty():  # perhaps an inflected form
+            forms = self._artefacts.table("frequencies", "forms").filter(form=word.lower())
+            found = counts.join(forms, on="word", how="semi")
         if found.is_empty():
             known = counts.sort("count", descending=True)["word" if "_" in word else "lemma"].unique(
                 maintain_order=True
             )
             near = process.extract(word, known.to_list(), scorer=fuzz.ratio, processor=without_accents, score_cutoff=70)
-            advice = (
-                f"Did you mean: {', '.join(match[0] for match in near)}?"
-                if near
-                else "Words are lemmas, in lower case."
-            )
+            advice = f"Did you mean: {', '.join(match[0] for match in near)}?" if near else "Nothing is spelt like it."
             raise UserError(f'"{word}" does not occur in {self.study.name}. {advice}')
         totals = found.group_by("language", "word").agg(pl.sum("count")).sort(-pl.col("count"), "language", "word")
         return totals.select("language", "word").rows()
@@ -111,10 +115,9 @@ class Results:
     def _having(self, asset: str, language: str | None = None) -> Artefacts:
         artefacts = self._artefacts.of(language) if language else self._artefacts
         if asset not in artefacts:
-            raise UserError(
-                f"{self.study.name} has no {asset} yet. If its study file has that route, run: lsc run "
-                f"{self.study.name}"
-            )
+            table = {"aligned_sgns": "sgns", "usage_matrices": "contextual"}.get(asset)
+            first = f"add a [{table}] table to its study file and " if table and not getattr(self.study, table) else ""
+            raise UserError(f"{self.study.name} has no {asset} yet. To get it, {first}run: lsc run {self.study.name}")
         return artefacts
 
     def _language(self, language: str | None) -> str:

@@ -52,6 +52,7 @@ def test_every_chart_is_valid_and_is_also_a_file(results):
 
 
 def test_any_word_of_the_corpus_has_evidence(results):
+    assert results.find("Said") == [("en", "say")]
     evidence = results.word("1960")
     assert [row["count"] for row in evidence.frequencies] == [0, 0, 25]
     assert (evidence.scores, evidence.examples[0]["target"]) == ([], "1960")

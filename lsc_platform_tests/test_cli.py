@@ -40,7 +40,7 @@ def test_status_tells_current_stale_and_missing(site):
     site.write("studies/bad.toml", "periods = []")
     site.run("corpus")
     site.study(periods=["1800-1899", "1900-1955"])
-    states = dict(line.split() for line in site.lsc("status", "study").rpartition("─")[2].strip().splitlines())
+    states = dict(line.split()[:2] for line in site.lsc("status", "study").splitlines() if " " in line)
     assert [states[name] for name in ("source_files", "corpus", "tokens")] == ["current", "stale", "missing"]
     overview = site.lsc("status")
     assert "bad is broken" in overview
@@ -49,7 +49,7 @@ def test_status_tells_current_stale_and_missing(site):
 
 def test_word_shows_the_evidence_and_suggests_spellings(finished):
     shown = finished.lsc("word", "study", PLANTED.upper())
-    for part in ("more than chance", "Nearest neighbours", "Sense 1", f"[{PLANTED}]", "1950"):
+    for part in ("more than chance", "Nearest neighbours", "Sense 1", f"[{PLANTED}]", ".txt, 195"):
         assert part in shown
     assert "onerror=alert(1)" in finished.lsc("word", "study", "café")
     assert "Did you mean: river" in finished.lsc("word", "study", "rivver", succeeds=False)

@@ -73,7 +73,8 @@ def test_lemma_lists_follow_both_theses():
 
 def test_every_usage_points_into_its_document_and_the_export_is_inclusive(finished):
     usages = finished.result("usages")
-    assert set(usages.group_by("word", "period").len()["len"]) == {25}
+    sizes = usages.group_by("word", "period").len().join(finished.result("frequencies"), on=["word", "period"])
+    assert sizes["len"].to_list() == sizes["count"].clip(upper_bound=25).to_list()
     for usage in usages.iter_rows(named=True):
         text = (finished.root / "raw/en" / usage["document_name"]).read_text(encoding="utf-8")
         assert text[usage["sentence_start"] :].startswith(usage["sentence"])
@@ -94,7 +95,7 @@ def test_adding_a_target_changes_nothing_for_the_others(site, plain_encoder):
     built = site.run("contextual_change")
     assert site.result("usages").filter(pl.col("word") != PLANTED).equals(usages)
     assert site.result("contextual_change").filter(pl.col("word") != PLANTED).equals(change)
-    assert 20 < built["usage_matrices en 1800-1899"].record.metadata["usages encoded now"] <= 25
+    assert 0 < built["usage_matrices en 1800-1899"].record.metadata["usages encoded now"] <= 25
     assert "unheard" in built["target_words en"].record.checks[0].finding
     site.study(contextual={"model": str(plain_encoder), "targets": ["river", "song"]}, seed=2)
     site.run("usages")

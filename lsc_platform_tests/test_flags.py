@@ -29,10 +29,13 @@ def test_each_kind_of_noise_is_flagged_with_evidence_and_set_apart(noisy):
 def test_the_users_verdicts_win_and_survive_recomputation(noisy):
     sheet = noisy.write(
         "annotations/study/words.csv",
-        f"My verdicts\nWord;Verdict\nHeathcliff;KEEP\n{PLANTED};noise\nzebra;\n",
+        f"My verdicts\nWord;Verdict\nHeathcliff;KEEP\n{PLANTED};noise\nzebra;\nzebar;keep\n",
     )
     before = sheet.read_bytes()
-    assert set(noisy.run("ranked_change")) == {"ranked_change en"}
+    (rebuilt,) = noisy.run("ranked_change").values()
+    assert [check.finding.split(".")[0] for check in rebuilt.record.checks if not check.passed] == [
+        "Verdicts on words that en lacks: zebar"
+    ]
     noisy.study(sgns=SMALL_SGNS, controls={"shuffles": 0}, seed=5)
     noisy.run("ranked_change")
     apart = dict(noisy.result("ranked_change").select("word", "set_apart").rows())

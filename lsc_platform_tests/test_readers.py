@@ -129,6 +129,11 @@ def test_vertical_columns_are_a_setting_and_other_tagsets_become_upos(site):
     assert sentences_of(read("vertical", coha)[0]) == [expected, [("Go", "go", "VERB")]]
 
 
+def test_vertical_columns_in_another_order_are_refused(site):
+    with pytest.raises(UserError, match="the pos column holds lemmas"):
+        read("vertical", site.write("a.vrt", "king\tNN\tking\nran\tVBD\trun\n" * 20))
+
+
 def test_a_long_file_of_lines_comes_in_parts(site):
     line = "w" * 999 + "\n"
     parts = read("lines", site.write("a.txt", line * (PART_CHARACTERS // 1000 + 10)))

@@ -29,8 +29,11 @@ def consensus(scores: pl.DataFrame) -> pl.DataFrame:
     return uncontrolled(agreed, "consensus", pl.col("score")).with_columns(agreed["p_value"])
 
 
-def read_verdicts(path: Path, language: str, vocabulary: pl.DataFrame) -> pl.DataFrame:
-    """The user's "keep" or "noise" for words of this language. A whole word's verdict beats its lemma's."""
+def read_verdicts(path: Path, language: str, vocabulary: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+    """The user's "keep" or "noise" for this language's words, and the entries that are none of them.
+
+    A whole word's verdict beats its lemma's.
+    """
     said: dict[str, str] = {}
     for line, cells in read_rows(path, {"word": ["word", "lemma"], "verdict": ["verdict"]}):
         verdict = cells["verdict"].casefold()
@@ -41,7 +44,8 @@ def read_verdicts(path: Path, language: str, vocabulary: pl.DataFrame) -> pl.Dat
             raise UserError(f'{path}, line {line}: "{cells["word"]}" has two different verdicts. Keep one.')
     matches = sorted(match_words(said, vocabulary).items(), key=lambda match: match[0] in match[1])
     verdicts = {word: said[entry] for entry, words in matches for word in words}
-    return pl.DataFrame(list(verdicts.items()), schema=VERDICT_SCHEMA, orient="row")
+    unknown = [entry for entry, words in matches if not words]
+    return pl.DataFrame(list(verdicts.items()), schema=VERDICT_SCHEMA, orient="row"), unknown
 
 
 def rank(

@@ -25,6 +25,7 @@ from lsc_platform.study.periods import compared_pairs
 PAIR = ["period_from", "period_to"]
 _WORDS_PER_KNOT = 300
 _MIN_WORDS = 20
+_MIN_WORDS_FOR_A_TEST = 50  # fewer say too little about what is usual at a frequency
 _LEAST_VARIANCE_QUANTILE = 0.1
 _MAX_PRIOR_FREEDOM = 30.0
 _SCHEMA = pl.Schema(
@@ -130,6 +131,7 @@ def _control_pair(replicas: pl.DataFrame) -> pl.DataFrame:
     moderated = (prior.freedom * prior.variance + own_freedom * variance) / freedom
     # A shuffle's variance includes the trainer's own noise, which averaging over seeds has reduced.
     from_seeds = min(1.0, seed_variance[is_tested].mean() / max(variance[is_tested].mean(), 1e-12))
+    is_tested = is_tested & (len(words) >= _MIN_WORDS_FOR_A_TEST)
     error = np.sqrt(moderated * (1 + 1 / np.where(is_tested, shuffles, np.nan) - from_seeds * (1 - 1 / seeds)))
     # The commonest words have so little noise that a slight shift of style would put them first.
     usual = np.sqrt(np.maximum(moderated, np.quantile(prior.variance, _LEAST_VARIANCE_QUANTILE)))

@@ -35,7 +35,11 @@ def run(
     from lsc_platform.pipeline.graph import Graph
 
     graph = Graph.load(study, DataFolder.locate())
-    run_in_process(graph, until, device, workers, cluster)
+    try:
+        run_in_process(graph, until, device, workers, cluster)
+    except KeyboardInterrupt:
+        print("Stopped. Finished work is kept; the same command resumes.", file=sys.stderr)
+        raise
     print_summary(graph, until)
 
 
@@ -63,6 +67,7 @@ def new(
     metadata: Annotated[Path | None, typer.Option(help="A table that dates the files.")] = None,
     date_column: Annotated[str | None, typer.Option(help="Default: date, or year.")] = None,
     text_column: Annotated[str | None, typer.Option(help="Default: text.")] = None,
+    columns: Annotated[str | None, typer.Option(help="Of vertical text. Default: word,lemma,pos.")] = None,
     encoding: Annotated[str | None, typer.Option(help="Default: utf-8.")] = None,
 ) -> None:
     """Write a study file for your corpus, and show its documents and words by decade."""
@@ -73,6 +78,7 @@ def new(
         "date_column": date_column,
         "text_column": text_column,
         "encoding": encoding,
+        "columns": columns and columns.split(","),
     }
     create_study(
         DataFolder.locate(),

@@ -27,7 +27,7 @@ def create_study(
     start: str | None,
     language: str | None,
     metadata: Path | None,
-    given: dict[str, str],
+    given: dict[str, Any],
 ) -> None:
     check_name(name)
     target, known = folder.studies / f"{name}.toml", study_files(folder)
@@ -61,7 +61,7 @@ def _relative(path: Path, folder: DataFolder) -> str:
     return (path.relative_to(folder.root) if path.is_relative_to(folder.root) else path).as_posix()
 
 
-def _propose(folder: DataFolder, path: Path, language: str | None, metadata: Path | None, given: dict[str, str]) -> str:
+def _propose(folder: DataFolder, path: Path, language: str | None, metadata: Path | None, given: dict[str, Any]) -> str:
     settings: dict[str, Any] = {
         "format": given.get("format") or guess_format(path),
         "path": _relative(path, folder),
@@ -72,7 +72,13 @@ def _propose(folder: DataFolder, path: Path, language: str | None, metadata: Pat
         raise UserError("; ".join(f"--{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())) from None
     if table := _located(metadata, folder) if metadata else find_metadata(path, source):
         settings["metadata"] = _relative(table, folder)
-    found = survey(Source.model_validate(settings), folder)
+    try:
+        found = survey(Source.model_validate(settings), folder)
+    except UserError as error:
+        raise UserError(
+            f"{error}\nNo study was written. lsc new takes a source's settings as options, "
+            "such as --encoding cp1252, --text-column body or --columns word,pos,lemma."
+        ) from None
     _print_decades(found)
     periods, language = found.halves(), language or found.language
     plain_annotator = "lookup" if has_dictionary(language) else "blank:xx"

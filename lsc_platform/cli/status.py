@@ -3,8 +3,10 @@
 from collections import Counter
 
 from lsc_platform.cli.printing import print_table, say
+from lsc_platform.cli.summary import print_failed_checks
 from lsc_platform.errors import UserError
 from lsc_platform.pipeline.graph import Graph
+from lsc_platform.runtime.artefacts import Artefacts
 from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.loading import study_files
 
@@ -42,5 +44,6 @@ def print_assets(name: str, folder: DataFolder) -> None:
         ]
         rows.append((asset, "\n".join(parts) + (f" (runs with --until {asset})" if stage.on_request else "")))
     print_table(name, ["asset", "state"], rows)
+    print_failed_checks(Artefacts(tuple(status.artefact for status in statuses.values() if status.artefact)))
     for obstacle in dict.fromkeys(status.obstacle for status in statuses.values() if status.obstacle):
         say(f"\n{obstacle}")

@@ -26,8 +26,7 @@ def print_summary(graph: Graph, until: str | None) -> None:
                 ["word", "from", "to", "cosine"],
                 top[:, 1:5].rows(),
             )
-    failed = [(str(item.node), check.finding) for item in built for check in item.record.checks if not check.passed]
-    print_table("Checks that failed", ["asset", "finding"], failed)
+    print_failed_checks(built)
     for item in built:
         if advice := item.record.metadata.get("next step"):
             say(f"\n{advice}", "dim")
@@ -35,6 +34,11 @@ def print_summary(graph: Graph, until: str | None) -> None:
     say(f"\nResults: {results}" if built.results() else f"\n{until} is current; it has no result table.")
     if "report" in built:
         say(f"Report:  {results / 'report.html'}")
+
+
+def print_failed_checks(artefacts: Artefacts) -> None:
+    rows = [(str(node), check.finding) for node, check in artefacts.failed_checks()]
+    print_table("Checks that failed", ["asset", "finding"], rows)
 
 
 def _print_top(language: str, ranked: pl.DataFrame) -> None:

@@ -29,8 +29,15 @@ def print_word(results: Results, asked: str, language: str | None) -> None:
     for score in found.scores:
         if (score["period_from"], score["period_to"]) == (periods[0], periods[-1]):
             say(score["reading"])
-    if not found.scores:
-        say("It is not ranked: it is too rare in a period, or the ranking has not been run.")
+    if "ranked_change" not in results.tables:
+        say(f"There is no ranking yet. Run: lsc run {results.study.name}")
+    elif not found.scores:
+        say(
+            f"It is not ranked. That takes {results.study.controls.min_count} uses in each of two periods, and 20 "
+            "such words."
+        )
+    if failed := results.failed_checks:
+        say(f"Read with care: {len(failed)} of the study's checks failed. See: lsc status {results.study.name}")
     print_table("Flags", ["", ""], [(flag["flag"], flag["evidence"]) for flag in found.flags])
     print_table(
         "Scores",

@@ -13,7 +13,7 @@ from lsc_platform.runtime.arrays import Array, read_block
 from lsc_platform.runtime.artefacts import Artefacts
 from lsc_platform.study.periods import compared_pairs
 
-_USAGES_PER_CHUNK = 20_000
+_USAGES_PER_CHUNK = 5_000
 
 
 @dataclass(frozen=True)

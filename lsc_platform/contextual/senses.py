@@ -19,7 +19,7 @@ from lsc_platform.runtime.arrays import Array, unit_rows
 STANDARDISED_THRESHOLD, MARKED_THRESHOLD = 0.65, 0.5
 MIN_SENSE_USAGES = 3
 # A sense is absent from a period where its share is at most this part of its share in the other.
-ABSENT_RATIO = 0.1
+ABSENT_RATIO = 0.15
 SIGNIFICANCE = 0.05
 SENSE_CHANGES = ("sense gained", "sense lost", "sense gained and lost")
 _CONTEXT_WORDS = 6

@@ -21,6 +21,8 @@ from lsc_platform.pipeline.store import Store
 from lsc_platform.runtime.files import atomic
 from lsc_platform.study.folder import DataFolder
 
+# What Dagster says of its own internals at every start.
+_OWN_WARNINGS = "ignore:Function `dev_command` is superseded,ignore:Parameter `owners`"
 _QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}  # the run's own log stays whole
 
 
@@ -68,6 +70,7 @@ def serve_ui(folder: DataFolder, port: int) -> NoReturn:
         "load_from:\n  - python_module: {module_name: lsc_platform.definitions, location_name: lsc_platform}\n"
     )
     environment = os.environ | {"DAGSTER_HOME": str(folder.dagster_home), "LSC_DATA": str(folder.root)}
+    environment.setdefault("PYTHONWARNINGS", _OWN_WARNINGS)
     arguments = [
         "-m",
         "dagster",

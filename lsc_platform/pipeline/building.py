@@ -19,8 +19,10 @@ def build(
 ) -> tuple[Artefact, bool]:
     """The node's current artefact, and whether it had to be computed."""
     name, store, stage = graph.study.name, graph.store, graph.stages[node.asset]
-    fingerprint = graph.fingerprint(node, inputs)
     with holding(store.lock(name, *filter(None, node))):  # a second run waits here, then finds the work done
+        if store.find(name, node, graph.fingerprint(node, inputs)) is None:
+            graph.look_again(node)  # the user may have edited a file since the run began
+        fingerprint = graph.fingerprint(node, inputs)
         artefact = store.find(name, node, fingerprint)
         computed = artefact is None
         if artefact is None:

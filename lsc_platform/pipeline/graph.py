@@ -89,6 +89,9 @@ class Graph:
             self._watched[key] = watches(self.place(node))
         return self._watched.get(key)
 
+    def look_again(self, node: Node) -> None:
+        self._watched.pop((node.asset, node.language), None)
+
     def own_fingerprint(self, node: Node) -> str:
         """Of the stage's code, its settings and the files it watches."""
         stage = self.stages[node.asset]

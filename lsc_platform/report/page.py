@@ -73,7 +73,7 @@ def render_report(study: Study, artefacts: Artefacts, figures: dict[str, dict[st
         result=result,
         figures=figures,
         method_names=METHOD_NAMES,
-        failed=[(item.node, check) for item in artefacts for check in item.record.checks if not check.passed],
+        failed=artefacts.failed_checks(),
         check_count=sum(len(item.record.checks) for item in artefacts),
         agreement={
             language: agreement(study, artefacts.of(language)) for language in study.languages if figures[language]

@@ -18,11 +18,15 @@ def with_readings(ranked: pl.DataFrame) -> pl.DataFrame:
         pl.when(pl.col("q_value").is_null())
         .then(pl.format("It ranks {} for change {}; it was not tested against chance", "rank", between))
         .when(is_consensus & is_real).then(pl.format("Both methods find a change {}", between))
-        .when(is_consensus).then(pl.format("The two methods do not both find a change {}", between))
+        .when(is_consensus).then(pl.format("At least one of the two methods finds no change {}", between))
         .when(is_real).then(pl.format("{} changed {} more than {} explains", subject, between, yardstick))
         .when(pl.col("p_value") < SIGNIFICANCE)
         .then(pl.format("{} may have changed {}, but among so many words this could be chance", subject, between))
         .otherwise(pl.format("{} changed no more {} than {} explains", subject, between, yardstick))
     )  # fmt: skip
-    caution = pl.when("set_apart").then(pl.lit(", though it is set apart as likely noise.")).otherwise(pl.lit("."))
+    caution = (
+        pl.when(pl.col("verdict") == "noise").then(pl.lit("; you marked it as noise."))
+        .when("set_apart").then(pl.lit("; it is flagged as likely noise."))
+        .otherwise(pl.lit("."))
+    )  # fmt: skip
     return ranked.with_columns(reading=finding + caution)

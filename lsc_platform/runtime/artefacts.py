@@ -81,6 +81,9 @@ class Artefacts:
         paths = (item.table_path(name) for item in self.all(asset))
         return pl.concat(pl.read_parquet(path, glob=False) for path in paths if path.exists())
 
+    def failed_checks(self) -> list[tuple[Node, Check]]:
+        return [(item.node, check) for item in self.items for check in item.record.checks if not check.passed]
+
     def results(self) -> dict[str, str]:
         """Each result table's name, with the asset that makes it."""
         return {name: item.node.asset for item in self.items for name in item.record.results}

@@ -14,6 +14,7 @@ from lsc_platform.study.schema import Source
 
 _TAG = re.compile(r"<(/?)([\w?!:.-]+)([^\t]*?)/?>\s*")
 _ATTRIBUTE = re.compile(r"""([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
+_SWAPPED_TOKENS = 10
 _COHA_TEXT = re.compile(r"(?:@@|##)(\d+)")
 
 
@@ -21,7 +22,7 @@ def read(path: Path, source: Source) -> Iterator[Document]:
     if "word" not in source.columns:
         raise UserError(f'{path}: the source\'s `columns` must name "word", as in ["word", "lemma", "pos"].')
     builder, metadata = DocumentBuilder(path), dict[str, str]()
-    marks_sentences = False
+    marks_sentences, swapped = False, 0
 
     def heading() -> tuple[str, str, dict[str, str]]:
         return metadata.get("date") or metadata.get("year", ""), metadata.get("id", ""), metadata
@@ -47,6 +48,13 @@ def read(path: Path, source: Source) -> Iterator[Document]:
                     "Mend the line, or set the source's `columns`."
                 )
             form, lemma = html.unescape(token["word"]), html.unescape(token.get("lemma", ""))
+            if "lemma" in token:  # many words are their own lemma, and none is its own tag
+                swapped += form.isalpha() * ((token.get("pos") == form) - (lemma == form))
+            if swapped > _SWAPPED_TOKENS:
+                raise UserError(
+                    f"{path}, line {number}: the pos column holds lemmas. "
+                    'Give the source its order of `columns`, such as columns = ["word", "pos", "lemma"].'
+                )
             if form.strip():
                 builder.add_token(form, None if lemma == "<unknown>" else lemma, to_upos(token.get("pos", "")))
             if not marks_sentences and form in (".", "!", "?"):

@@ -191,7 +191,7 @@ def noise_flags(job: Job) -> Output:
     reads=["name", "controls.min_count"],
     when=has_scores,
     watches=lambda place: watch_path(annotation_file(place.folder, place.study.name, "words"), place.folder),
-    checks=["words_are_ranked"],
+    checks=["verdicts_name_words", "words_are_ranked"],
 )
 def ranked_change(job: Job) -> Output:
     """The words that changed most, by each method and by their consensus, with noise set apart."""
@@ -215,7 +215,9 @@ def ranked_change(job: Job) -> Output:
                     ranking.uncontrolled(raw.table(), method, pl.col(str(raw.record.metadata["default metric"])))
                 )
     path = annotation_file(job.folder, job.study.name, "words")
-    verdicts = ranking.read_verdicts(path, job.language, counts) if path else ranking.VERDICT_SCHEMA.to_frame()
+    verdicts, unknown = (
+        ranking.read_verdicts(path, job.language, counts) if path else (ranking.VERDICT_SCHEMA.to_frame(), [])
+    )
     periods = list(inputs.by_period("frequencies"))
     ranked = job.labelled(ranking.rank(pl.concat(scores), counts, inputs.table("noise_flags"), verdicts, periods))
     results = {"ranked_change": ranked}
@@ -231,11 +233,17 @@ def ranked_change(job: Job) -> Output:
         },
         checks=[
             check(
+                "verdicts_name_words",
+                not unknown,
+                f"Verdicts on words that {job.language} lacks: {', '.join(unknown) or 'none'}.",
+                "Mend their spelling, or give the table a language column.",
+            ),
+            check(
                 "words_are_ranked",
                 words,
                 f"{words:,} words are ranked.",
                 f"Too few occur {minimum} times in two periods; add text, or lower min_count in [controls].",
-            )
+            ),
         ],
         chart=top_words_chart(ranked) if words else None,
     )

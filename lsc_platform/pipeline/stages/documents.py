@@ -162,9 +162,14 @@ def corpus(job: Job) -> Output:
         "document", "name", "date", "year", "characters", "metadata", "whole", "shard", "content"
     )
     left_out = catalogue.filter(pl.col("reason").is_not_null(), part=0).select("name", "date", "reason")
+    empty = [period for period in job.study.periods if period not in catalogue["period"]]
     reasons: dict[str, Any] = {f"left out: {reason}": count for reason, count in Counter(left_out["reason"]).items()}
     return Output(
-        tables={"corpus": table, "left_out": left_out},
+        tables={
+            "corpus": table,
+            "left_out": left_out,
+            "empty_periods": pl.DataFrame({"period": empty}, {"period": pl.String}),
+        },
         metadata={
             "documents": table["whole"].n_unique(),
             "characters": int(table["characters"].sum()),

@@ -80,7 +80,7 @@ def alignment(job: Job) -> Output:
             check(
                 "enough_shared_words",
                 shared >= needed,
-                f"Compared periods share {shared:,} words or more; the rotation needs {needed:,}.",
+                f"Words shared by two compared periods: {shared:,}. The rotation needs {needed:,}.",
                 "Add text, or lower dimensions in [sgns].",
             ),
             check("rotations_are_orthogonal", error < 1e-6, f"The largest entry of R'R - I is {error:.0e}."),

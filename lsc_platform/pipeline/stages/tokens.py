@@ -36,10 +36,10 @@ def tokens(job: Job) -> Output:
 
     settings, corpus = job.study.languages[job.language], job.inputs.one("corpus")
     documents, shards = corpus.table(), shard_paths(corpus.path)
-    if documents.is_empty():
+    if empty := corpus.table("empty_periods")["period"].to_list():  # stop before the other periods' long work
         reasons = corpus.table("left_out")["reason"].value_counts().sort("reason").rows()
         raise UserError(
-            f"{job.language} has no document in {job.period} (left out: "
+            f"{job.language} has no document in {', '.join(empty)} (left out: "
             f"{', '.join(f'{count:,} {reason}' for reason, count in reasons) or 'none'}). "
             "Change the study's periods, or add sources."
         )
