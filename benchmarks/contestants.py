@@ -91,11 +91,11 @@ def _annotate(annotate, pipeline, source, target):
     return max(seconds for seconds, _ in parts)
 
 
-def encode_ours(folder, precision, source, target):
+def encode_ours(folder, source, target):
     from lsc_platform.contextual.checkpoints import Checkpoint
     from lsc_platform.contextual.encoder import Encoder
 
-    encoder = Encoder(Checkpoint(folder, None, None, precision == "full", True), "auto")
+    encoder = Encoder(Checkpoint(folder, None, None, False, True), "auto")
     usages = json.loads(Path(source).read_bytes())
     encoder.encode(encoder.tokenise(usages[:2]))
     seconds, vectors = timed(lambda: encoder.encode(encoder.tokenise(usages), CORES))

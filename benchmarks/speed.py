@@ -119,12 +119,11 @@ def encoding():
     peer = measure(PEER_PYTHON, peer_script, "encode", model, work / "usages.json", work / "peer.npz")
     theirs = np.load(work / "peer.npz")
     centre = theirs["vectors"].mean(axis=0)
-    for precision in ("auto", "full"):
-        ours = contest("encode_ours", model, precision, work / "usages.json", work / "ours.npy")
-        cosines = (unit_rows(np.load(work / "ours.npy") - centre) * unit_rows(theirs["vectors"] - centre)).sum(axis=1)
-        note = f"{len(usages) / ours.seconds:.0f} usages/s; "
-        note += f"centred cosine {cosines.mean():.5f}, lowest {cosines.min():.5f}"
-        report(f"Encoding, precision {precision}", ours, peer._replace(seconds=float(theirs["seconds"])), note)
+    ours = contest("encode_ours", model, work / "usages.json", work / "ours.npy")
+    cosines = (unit_rows(np.load(work / "ours.npy") - centre) * unit_rows(theirs["vectors"] - centre)).sum(axis=1)
+    note = f"{len(usages) / ours.seconds:.0f} usages/s; "
+    note += f"centred cosine {cosines.mean():.5f}, lowest {cosines.min():.5f}"
+    report("Encoding", ours, peer._replace(seconds=float(theirs["seconds"])), note)
 
 
 def metrics():

@@ -29,6 +29,15 @@ def test_a_plain_model_gives_the_mean_of_the_targets_sub_words_at_the_layer(plai
     assert encoder.model[0].auto_model.config.num_hidden_layers == expected_layer
 
 
+def test_the_default_precision_keeps_a_plain_models_geometry(plain_encoder):
+    exact, quick = (
+        each.encode(each.tokenise(USAGES))
+        for each in (encoder_for(plain_encoder), encoder_for(plain_encoder, full=False))
+    )
+    centre = exact.mean(axis=0)
+    assert (unit_rows(exact - centre) * unit_rows(quick - centre)).sum(axis=1).min() > 0.999
+
+
 def test_a_marked_model_keeps_the_target_in_a_long_sentence(marked_encoder):
     encoder = encoder_for(marked_encoder)
     long = encoder.tokenise(USAGES)[2]

@@ -52,16 +52,12 @@ def test_token_ids_and_vectors_match_wordtransformer(real, tmp_path):
     subprocess.run([python, peer, "encode", model, tmp_path / "usages.json", tmp_path / "peer.npz"], check=True)
     theirs = np.load(tmp_path / "peer.npz")
     assert (model / "pytorch_model.bin").exists()
-    for full_precision in (True, False):
-        encoder = Encoder(Checkpoint(str(model), None, None, full_precision, True), "cpu")
-        tokenised = encoder.tokenise(usages)
-        assert [each.ids for each in tokenised] == json.loads(str(theirs["ids"]))
-        assert sum(each.truncated for each in tokenised) >= 3
-        ours = encoder.encode(tokenised, threads=2)
-        # Untrained vectors all point one way, so only the centred cosine could tell a wrong one.
-        for centre, bar in (
-            (0, 0.9999),
-            (theirs["vectors"].mean(axis=0), 0.9999 if full_precision else 0.995),
-        ):
-            assert (unit_rows(ours - centre) * unit_rows(theirs["vectors"] - centre)).sum(axis=1).min() >= bar
+    encoder = Encoder(Checkpoint(str(model), None, None, full_precision=False, needs_markers=True), "cpu")
+    tokenised = encoder.tokenise(usages)
+    assert [each.ids for each in tokenised] == json.loads(str(theirs["ids"]))
+    assert sum(each.truncated for each in tokenised) >= 3
+    ours = encoder.encode(tokenised, threads=2)
+    # Untrained vectors all point one way, so only the centred cosine could tell a wrong one.
+    for centre in (0, theirs["vectors"].mean(axis=0)):
+        assert (unit_rows(ours - centre) * unit_rows(theirs["vectors"] - centre)).sum(axis=1).min() >= 0.9999
     shutil.rmtree(model)

@@ -44,7 +44,9 @@ class Encoder:
             raise
         except Exception as error:  # a damaged folder fails in many ways
             raise cannot_load(checkpoint.location, error) from error
-        optimise(self.model, self.device, checkpoint.full_precision)
+        # bfloat16 leaves a target's sub-words as they are, but now and then upsets the last layer's mean.
+        needs_float32 = self.device == "cpu" and bool(self.tokeniser.markers)
+        optimise(self.model, self.device, checkpoint.full_precision or needs_float32)
 
     def _layers_to_load(self, checkpoint: Checkpoint) -> dict[str, int]:
         if self.tokeniser.markers:

@@ -6,9 +6,10 @@ from lsc_platform.pipeline.stages import (
     controls,
     counts,
     documents,
+    etymology,
     experiments,
     gold,
-    lexicon,
+    ranking,
     report,
     sgns,
     tokens,
@@ -17,7 +18,7 @@ from lsc_platform.pipeline.stages import (
 
 STAGES: list[Stage] = [
     value
-    for module in (documents, tokens, counts, lexicon, sgns, contextual, wic, controls, experiments, gold)
+    for module in (documents, tokens, counts, etymology, sgns, contextual, wic, controls, ranking, experiments, gold)
     for value in vars(module).values()
     if isinstance(value, Stage)
 ]

@@ -1,4 +1,4 @@
-"""Stages that count the token table."""
+"""Stages that count the token table, and list its words."""
 
 from functools import partial
 
@@ -6,6 +6,7 @@ import polars as pl
 
 from lsc_platform.corpus.token_table import shard_paths
 from lsc_platform.pipeline.stage import Job, Output, stage
+from lsc_platform.runtime.artefacts import Artefacts
 
 
 @stage("period", needs=["tokens"], reads=["words"])
@@ -57,3 +58,17 @@ def corpus_summary(job: Job) -> Output:
         metadata={"tokens": int(summary["tokens"].sum()), "documents left out": len(left_out)},
         chart=corpus_chart(summary),
     )
+
+
+def documents_per_period(inputs: Artefacts) -> dict[str, int]:
+    return {period: len(item.table()) for period, item in inputs.by_period("corpus").items()}
+
+
+@stage("language", needs=["corpus", "frequencies"], reads=["lists"])
+def lemma_lists(job: Job) -> Output:
+    """The words that periods share, marked as top content words, top words of all classes, and widespread."""
+    from lsc_platform.lexicon.lists import word_lists
+
+    lists = word_lists(job.inputs.table("frequencies"), documents_per_period(job.inputs), job.study.lists)
+    sizes = {name: int(lists[name].sum()) for name in ("top_content", "top_all", "widespread")}
+    return Output(results={"lemma_lists": job.labelled(lists)}, metadata={"shared words": len(lists), **sizes})

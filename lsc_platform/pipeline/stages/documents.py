@@ -17,8 +17,8 @@ from lsc_platform.corpus.catalogue import (
 )
 from lsc_platform.corpus.sources import SourceFile, list_files
 from lsc_platform.corpus.token_table import OWN_TOKENS, SHARD_CHARACTERS, shard_path
-from lsc_platform.pipeline.stage import Job, Output, Place, check, stage
-from lsc_platform.runtime.artefacts import Check
+from lsc_platform.pipeline.stage import Job, Output, Place, stage
+from lsc_platform.pipeline.stages.corpus_checks import check_sizes, check_texts
 from lsc_platform.runtime.batches import batched_by_weight
 from lsc_platform.runtime.cache import Cache, CacheIndex
 from lsc_platform.runtime.code import module_version
@@ -28,11 +28,6 @@ from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.schema import Source
 
 _BYTES_PER_READING_TASK = 8_000_000
-_MAX_IMBALANCE = 10
-_MAX_DOCUMENT_SHARE = 1 / 3
-_MAX_UNDATED_SHARE = 0.1
-_MIN_LANGUAGE_SHARE = 0.8
-_MAX_GARBLED_SHARE = 1e-4
 
 
 def _digested(
@@ -175,64 +170,5 @@ def corpus(job: Job) -> Output:
             "characters": int(table["characters"].sum()),
             **reasons,
         },
-        checks=[*_check_sizes(catalogue, table, job.period), *_check_texts(findings, table, code)],
+        checks=[*check_sizes(catalogue, table, job.period), *check_texts(findings, table, code)],
     )
-
-
-def _check_sizes(catalogue: pl.DataFrame, documents: pl.DataFrame, period: str) -> list[Check]:
-    size = max(int(documents["characters"].cast(pl.Int64).sum()), 1)
-    periods = catalogue.drop_nulls("period").group_by("period").agg(pl.col("characters").cast(pl.Int64).sum())
-    ratio = max([size, *periods["characters"]]) / size
-    wholes = documents.group_by("whole").agg(pl.col("name").first(), pl.col("characters").sum())
-    name, largest = max(
-        wholes.select("name", "characters").sort("name").rows(), key=lambda row: row[1], default=("", 0)
-    )
-    wanted = catalogue.filter("wanted", part=0)
-    undated = len(wanted.filter(reason="undated"))
-    return [
-        check(
-            "has_documents",
-            len(wholes),
-            f"Documents in {period}: {len(wholes):,}.",
-            "Change the periods, or add sources.",
-        ),
-        check(
-            "periods_are_balanced",
-            ratio <= _MAX_IMBALANCE,
-            f"The largest period has {ratio:,.1f} times as much text as {period}.",
-            "Size alone moves embeddings; widen this period or trim the other.",
-        ),
-        check(
-            "no_document_dominates",
-            largest / size <= _MAX_DOCUMENT_SHARE,
-            f"The largest document, {name}, is {largest / size:.0%} of {period}.",
-            "Its topic may pass for change; add documents.",
-        ),
-        check(
-            "documents_are_dated",
-            undated <= _MAX_UNDATED_SHARE * len(wanted),
-            f"{undated:,} of {len(wanted):,} documents have no date and are left out.",
-            "left_out.csv names them; date them in a metadata table.",
-        ),
-    ]
-
-
-def _check_texts(findings: list[tuple[int, Counter[str]]], documents: pl.DataFrame, language: str) -> list[Check]:
-    garbled = sum(count for count, _ in findings)
-    found = sum((languages for _, languages in findings), Counter[str]())
-    share = found[language] / found.total() if found else 1
-    others = [code for code, _ in found.most_common(3) if code != language]
-    return [
-        check(
-            "language_is_right",
-            share >= _MIN_LANGUAGE_SHARE,
-            f"{share:.0%} of the sampled text reads as {language}." if found else f"No text was tested for {language}.",
-            f"The rest reads as {', '.join(others)}; mend the language's code or its sources.",
-        ),
-        check(
-            "text_is_not_garbled",
-            garbled <= _MAX_GARBLED_SHARE * int(documents["characters"].cast(pl.Int64).sum()),
-            f"{garbled:,} characters look wrongly decoded, like Ã© for é.",
-            "Export the texts again as UTF-8, or mend the source's encoding.",
-        ),
-    ]

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from lsc_platform.pipeline.stage import Job, Output, check, stage
-from lsc_platform.pipeline.stages.controls import has_scores
+from lsc_platform.pipeline.stages.ranking import has_scores
 from lsc_platform.runtime.artefacts import Artefacts
 from lsc_platform.study.schema import Study
 

@@ -8,7 +8,7 @@ import polars as pl
 from lsc_platform.contextual.checkpoints import find_checkpoint
 from lsc_platform.pipeline.stage import Job, Output, Place, check, stage
 from lsc_platform.pipeline.stages.contextual import ENCODER_SETTINGS, encode, prepare_encoder, watch_model
-from lsc_platform.pipeline.stages.controls import has_scores
+from lsc_platform.pipeline.stages.ranking import has_scores
 from lsc_platform.runtime.cache import Cache
 from lsc_platform.runtime.code import module_version
 from lsc_platform.runtime.files import digest
