@@ -39,7 +39,7 @@ def test_status_tells_current_stale_and_missing(site):
     site.study()
     site.write("studies/bad.toml", "periods = []")
     site.run("corpus")
-    site.study(periods=["1800-1899", "1900-1955"])
+    site.study(languages={"en": {"sources": [{"format": "text", "path": "raw/en", "years": "1800-1955"}]}})
     states = dict(line.split()[:2] for line in site.lsc("status", "study").splitlines() if " " in line)
     assert [states[name] for name in ("source_files", "corpus", "tokens")] == ["current", "stale", "missing"]
     overview = site.lsc("status")

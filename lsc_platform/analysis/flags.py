@@ -52,9 +52,8 @@ def _names(words: pl.DataFrame, language: str) -> list[pl.DataFrame]:
 def _fragments(words: pl.DataFrame) -> list[pl.DataFrame]:
     lemma, letters = pl.col("lemma"), pl.col("lemma").str.len_chars()
     # Real words this short are frequent, and the few that are no function words are very frequent.
-    is_rare = pl.col("per_million").min().over("word") < pl.when(pl.col("pos").is_in(OPEN_CLASSES)).then(
-        1_000
-    ).otherwise(300)
+    usual_per_million = pl.when(pl.col("pos").is_in(OPEN_CLASSES)).then(1_000).otherwise(300)
+    is_rare = pl.col("per_million").min().over("word") < usual_per_million
     in_alphabet = lemma.str.contains(r"^[\p{Latin}\p{Cyrillic}\p{Greek}]+$")
     no_vowel = lemma.str.contains(r"^[a-zł]{1,4}$") & ~lemma.str.contains(_VOWELS)
     stop_share = pl.when(letters <= 4).then(pl.col("before_stop") / pl.col("count"))
