@@ -68,11 +68,10 @@ def sgns_peer(path, settings):
 
 def _annotate_ours(pipeline, texts):
     from lsc_platform.corpus.annotation import annotate_texts
-    from lsc_platform.corpus.annotators.passages import Passage
 
     annotate = partial(annotate_texts, annotator=pipeline, language=pipeline[:2])
-    annotate([("", [Passage(0, "a")])])
-    seconds, tokens = timed(lambda: annotate([("", [Passage(0, text) for text in texts])]))
+    annotate([("", "a")])
+    seconds, tokens = timed(lambda: annotate([("", "\n\n".join(texts))]))
     return seconds, tokens.select("lemma", "pos").rows()
 
 

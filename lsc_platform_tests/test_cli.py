@@ -76,7 +76,7 @@ def test_new_writes_a_study_that_runs_and_shows_the_decades(site, tmp_path):
     study = site.graph("letters").study
     assert (study.periods, list(study.languages)) == (["1850-1855", "1950-1955"], ["en"])
     site.run("sgns_change", "letters")
-    assert PLANTED in site.result("sgns_change", "letters")["word"]
+    assert site.result("sgns_change", "letters")["word"].str.starts_with(PLANTED).any()
     assert "exists already" in site.lsc("new", "letters", "--from", "demo", succeeds=False)
     site.lsc("new", "copy", "--from", "demo")
     assert site.graph("copy").study.sgns == site.graph("demo").study.sgns

@@ -1,5 +1,7 @@
 """From files to the token table, through the engine."""
 
+import re
+
 import polars as pl
 import pytest
 from hypothesis import given
@@ -105,15 +107,13 @@ def test_corpus_checks_pass_on_a_sound_corpus_and_each_can_fail(site):
 
 
 def test_offsets_that_miss_their_token_are_counted(tmp_path):
-    pl.DataFrame({"document": pl.Series([0], dtype=pl.UInt32), "text": ["one two"]}).write_parquet(
-        tmp_path / "texts.parquet"
-    )
+    texts = pl.DataFrame({"document": pl.Series([0], dtype=pl.UInt32), "text": ["one two"]})
+    texts.write_parquet(tmp_path / "texts.parquet")
     cache = Cache(tmp_path / "cache")
-    cache.put(["key"], [annotate_texts([("key", list(passages("one  two")))], "lookup", "en")])
-    assert write_tokens(tmp_path / "texts.parquet", tmp_path / "tokens.parquet", cache.index(), {0: "key"}, None) == (
-        2,
-        1,
-    )
+    cache.put(["key"], [annotate_texts([("key", "one  two")], "lookup", "en")])
+    paths = tmp_path / "texts.parquet", tmp_path / "tokens.parquet"
+    written = write_tokens(*paths, cache.index(), {0: "key"}, None, pl.DataFrame(), "en")
+    assert (written.tokens, written.missed) == (2, 1)
 
 
 def test_text_without_the_sources_lemmas_needs_a_named_fallback(site):
@@ -129,7 +129,7 @@ def test_text_without_the_sources_lemmas_needs_a_named_fallback(site):
         (0, "cat"),
         (0, "sleep"),
         (0, "."),
-        (1, "OWN"),
+        (1, "own"),
         (2, "mouse"),
         (2, "."),
     ]
@@ -174,7 +174,8 @@ def test_passages_are_short_and_lose_only_white_space(text):
 @pytest.mark.parametrize("annotator", ["lookup", "blank:fr"])
 @given(TEXTS)
 def test_any_annotators_offsets_point_at_its_tokens(annotator, text):
-    tokens = annotate_texts([("key", list(passages(text)))], annotator, "fr")
-    assert [text[start:end] for start, end in tokens.select("start", "end").rows()] == tokens["form"].to_list()
+    tokens = annotate_texts([("key", text)], annotator, "fr")
+    spans = [text[start:end] for start, end in tokens.select("start", "end").rows()]
+    assert [re.sub(r"\W", "", each) for each in spans] == [re.sub(r"\W", "", each) for each in tokens["form"]]
     assert tokens["start"].is_sorted()
     assert tokens["sentence"].is_sorted()

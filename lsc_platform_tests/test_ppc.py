@@ -5,8 +5,6 @@ import tarfile
 import pytest
 
 from lsc_platform.corpus.annotation import annotate_texts
-from lsc_platform.corpus.annotators.passages import passages
-from lsc_platform.errors import UserError
 from lsc_platform_tests.formats import ccl, nkjp, read, sentences_of, sitting_header, sitting_text
 
 SPEECH = [
@@ -42,7 +40,7 @@ def write_sitting(site, place, date):
 def test_sentences_are_joined_across_utterances_notes_and_interruptions(site):
     (document,) = read("ppc", site.write("text_structure.xml", sitting_text(SPEECH)))
     assert document.text.split("\n\n") == WHOLE
-    tokens = annotate_texts([("", list(passages(document.text)))], "blank:pl", "pl")
+    tokens = annotate_texts([("", document.text)], "blank:pl", "pl")
     assert tokens["sentence"].n_unique() == len(WHOLE)
 
 
@@ -51,13 +49,43 @@ def test_a_layer_gives_the_chosen_lemmas_in_whole_sentences(site, name, layer):
     site.write(name, layer(LAYER_TOKENS))
     sentences = sentences_of(read("ppc", site.write("text_structure.xml", sitting_text(SPEECH)))[0])
     assert ["".join(form for form, _, _ in each) for each in sentences] == [each.replace(" ", "") for each in WHOLE]
-    assert all(lemma == form.upper() + ":" and pos == "VERB" for each in sentences for form, lemma, pos in each)
+    words = [token for each in sentences for token in each if token[0].isalpha()]
+    assert all(lemma == form.upper() + ":" and pos == "VERB" for form, lemma, pos in words)
 
 
-def test_a_layer_of_another_text_is_refused(site):
-    site.write("anno.ccl", ccl([[("zupełnie", "x", "adv"), ("inne", "x", "adj")]]))
-    with pytest.raises(UserError, match="2 of its 2 tokens are not in"):
-        read("ppc", site.write("text_structure.xml", sitting_text(SPEECH)))
+@pytest.mark.parametrize(
+    ("name", "layer", "fault"),
+    [
+        ("anno.ccl", ccl([[("zupełnie", "x", "adv"), ("inne", "x", "adj")]]), "2 of its 2 tokens are not in"),
+        ("anno.ccl", "<chunkList><sentence><tok><orth>Witam</orth></tok></sentence></chunkList>", "no token of this"),
+        ("anno.ccl", "<chunkList/>", "it has no tokens"),
+        ("ann_morphosyntax.xml", nkjp(LAYER_TOKENS)[:-30], "ann_morphosyntax.xml, line 1"),
+        ("anno.ccl.gz", "not gzip", "cannot be read"),
+    ],
+)
+def test_a_sitting_whose_layer_is_unusable_is_read_without_it(site, name, layer, fault):
+    site.write(name, layer)
+    (document,) = read("ppc", site.write("text_structure.xml", sitting_text(SPEECH)))
+    assert (document.text.split("\n\n"), document.tokens) == (WHOLE, None)
+    assert fault in document.annotation_fault
+
+
+def test_sittings_sent_to_the_fallback_are_counted_and_an_uneven_mix_fails_a_check(site):
+    for name, year in {"a": 1850, "b": 1950}.items():
+        site.write(f"raw/{name}/header.xml", sitting_header(year))
+        site.write(f"raw/{name}/text_structure.xml", sitting_text([("x", f"Nowy dom {year}")]))
+        site.write(f"raw/{name}/anno.ccl", ccl([[("Nowy", "nowy", "adj:sg:nom:m3:pos"), ("dom", "dom", "subst:sg")]]))
+    polish = {"sources": [{"format": "ppc", "path": "raw"}], "annotator": "source", "fallback_annotator": "lookup"}
+    site.study(languages={"pl": polish})
+    assert site.run("corpus_summary")["corpus_summary pl"].record.checks[0].passed
+    assert set(site.result("frequencies")["word"]) == {"nowy_adj", "dom_noun"}
+    site.write("raw/b/anno.ccl", "<chunkList>")
+    built = site.run("corpus_summary")
+    assert built["tokens pl 1900-1999"].record.metadata["documents whose own annotation is unusable"] == 1
+    (mix,) = built["corpus_summary pl"].record.checks
+    assert not mix.passed
+    assert "100% of the tokens in 1900-1999 and 0% in 1800-1899" in mix.finding
+    assert site.result("documents")["annotation_fault"].is_null().to_list() == [True, False]
 
 
 @pytest.mark.parametrize("packing", [None, "zip", "gztar"])

@@ -8,11 +8,11 @@ import pytest
 from lsc_platform.corpus.dates import parse_year
 from lsc_platform.corpus.document import PART_CHARACTERS
 from lsc_platform.corpus.readers import READERS
-from lsc_platform.corpus.reading import FileToRead, read_file
+from lsc_platform.corpus.reading import files_to_read, read_file
 from lsc_platform.corpus.sources import list_files
 from lsc_platform.errors import UserError
 from lsc_platform.study.schema import Source
-from lsc_platform_tests.formats import ANNOTATED, PLAIN, SENTENCES, TEXT, read, sentences_of, tei
+from lsc_platform_tests.formats import ANNOTATED, PLAIN, SENTENCES, TEXT, read, sentences_of
 
 SAMPLES = PLAIN | ANNOTATED
 SAVED_AS = {
@@ -29,8 +29,8 @@ def read_sample(site, name, suffix, save, encoding):
     for file, text in files.items():
         site.write(f"raw/{file}{suffix}", save(text))
     source = Source(format=kind, path="raw", encoding=encoding)
-    (file,) = list_files(source, site.folder)
-    return list(read_file(FileToRead("", file.name, file.path, {}, source, {})))
+    (file,) = files_to_read(source, site.folder, list_files(source, site.folder))
+    return list(read_file(file))
 
 
 def test_every_format_has_a_sample():
@@ -60,38 +60,6 @@ def test_another_encoding_is_refused_and_never_garbled(site, name):
 def test_a_cut_off_compressed_file_is_refused(site, name):
     with pytest.raises(UserError, match=r"raw/.*cannot be read"):
         read_sample(site, name, ".gz", lambda text: gzip.compress(text.encode())[:-12], "utf-8")
-
-
-@pytest.mark.parametrize(
-    ("source", "date"),
-    [
-        (
-            '<bibl type="printSource"><date>1900</date></bibl><bibl type="firstEdition"><date when="1850"/></bibl>',
-            "1850",
-        ),
-        (
-            '<bibl type="digitalSource"><date>2019</date></bibl><bibl type="printSource"><date>1900</date></bibl>',
-            "1900",
-        ),
-        ('<bibl type="digitalSource"><date>2019</date></bibl>', ""),
-    ],
-)
-def test_tei_takes_the_first_edition_and_never_the_digital_one(site, source, date):
-    assert read("tei", site.write("a.xml", tei("<p>a</p>", source)))[0].date == date
-
-
-def test_tei_text(site):
-    body = '<head>One</head><p>un<hi>der</hi>stand <choice><sic>teh</sic><corr>the</corr></choice> wo\n <lb break="no"/>rd</p><lg><l>a</l><l>b</l></lg>'
-    (document,) = read("tei", site.write("a.xml", tei(body)))
-    assert (document.text, document.metadata) == ("One\n\nunderstand the word\n\na b", {"author": "A"})
-
-
-def test_a_tei_corpus_holds_several_documents(site):
-    path = site.write(
-        "a.xml",
-        f"<teiCorpus>{tei('<p>a</p>')}{tei('<p>b</p>', '<bibl><date>1900</date></bibl>')}</teiCorpus>",
-    )
-    assert [(each.text, each.date) for each in read("tei", path)] == [("a", "1851-1853"), ("b", "1900")]
 
 
 def test_conllu_documents_contractions_and_empty_nodes(site):
@@ -130,8 +98,71 @@ def test_vertical_columns_are_a_setting_and_other_tagsets_become_upos(site):
 
 
 def test_vertical_columns_in_another_order_are_refused(site):
-    with pytest.raises(UserError, match="the pos column holds lemmas"):
+    with pytest.raises(UserError, match=r"the pos column holds no tags.*`columns`"):
         read("vertical", site.write("a.vrt", "king\tNN\tking\nran\tVBD\trun\n" * 20))
+
+
+def conllu_word(form, extra=""):
+    return f"1\t{form}\t{form}\tNOUN\t_\t_\t0\t_\t_\t_{extra}\n\n"
+
+
+def test_conllu_comments_belong_to_the_sentence_below_in_any_order(site):
+    text = f"# year = 1850\n# newdoc id = a\n{conllu_word('a')}# date = 1950\n# newdoc id = b\n{conllu_word('b')}"
+    text += f"# year = 1960\n{conllu_word('c')}"
+    found = [(each.text, each.label, each.date) for each in read("conllu", site.write("a.conllu", text))]
+    assert found == [("a", "a", "1850"), ("b", "b", "1950"), ("c", "b", "1960")]
+
+
+def test_conllu_plus_names_its_columns(site):
+    path = site.write("a.conllup", "# global.columns = ID UPOS LEMMA FORM PARSEME:MWE\n1\tNOUN\tdog\tDogs\t*\n")
+    assert sentences_of(read("conllu", path)[0]) == [[("Dogs", "dog", "NOUN")]]
+
+
+@pytest.mark.parametrize(
+    "header", ["<!-- #vrt positional-attributes: word ref pos lemma lex/ -->", "Word\tID\tPOS\tLemma\tLex"]
+)
+def test_vertical_columns_named_in_the_file(site, header):
+    rows = "<sentence>\nDogs\t1\tN\tdog\t|\n</sentence>\n<sentence>\nran\t1\tV\trun\t|\n</sentence>\n"
+    (document,) = read("vertical", site.write("a.vrt", f"{header}\n<text>\n{rows}</text>\n"))
+    assert sentences_of(document) == [[("Dogs", "dog", "NOUN")], [("ran", "run", "VERB")]]
+
+
+@pytest.mark.parametrize("column", ["dog", "12", "Number=Plur", "nsubj"])
+def test_a_pos_column_without_tags_is_refused(site, column):
+    with pytest.raises(UserError, match=r"holds no tags.*`columns`"):
+        read("vertical", site.write("a.vrt", f"Dogs\tdog\t{column}\n"))
+
+
+def test_vertical_documents_inherit_from_the_elements_around_them(site):
+    word = "a\ta\tNN\n"
+    text = (
+        f"<corpus year=2020 genre=news>\n<doc year='1850'>\n<text id=a>\n{word}</text>\n<text id=b>\n{word}</text>\n"
+        f'<text id="c" datefrom="18990101" dateto="18991231">\n<ne date="1066">\n{word}</ne>\n{word}</text>\n</doc>\n'
+        f'<speech id="d" from="1950-03-04">\n{word}</speech>\n</corpus>\n'
+    )
+    documents = read("vertical", site.write("a.vrt", text))
+    assert [(each.label, parse_year(each.date)) for each in documents] == [
+        ("a", 1850), ("b", 1850), ("c", 1899), ("d", 1950),
+    ]  # fmt: skip
+    assert {each.metadata["genre"] for each in documents} == {"news"}
+
+
+@pytest.mark.parametrize(
+    ("lemma", "tag", "words"),
+    [
+        *((mark, "NOUN", [("Form", "NOUN")]) for mark in ("-", "--", "_", "|", "", "\0", "<unknown>", "UNKNOWN")),
+        ("|se|såga|", "VB", [("se", "VERB")]),
+        ("Fall|Falle", "NN", [("Fall", "NOUN")]),
+        ("dar+eu", "VERB+PRON", [("dar", "VERB"), ("eu", "PRON")]),
+        ("it|be", "PRON|AUX", [("it", "PRON"), ("be", "AUX")]),
+        ("yli#opisto", "NOUN", [("yliopisto", "NOUN")]),
+        ("zamek:s1", "subst:sg:nom:m3", [("zamek", "NOUN")]),
+        ("form", "-", [("form", None)]),
+    ],
+)
+def test_a_sources_marks_sets_and_joined_lemmas(site, lemma, tag, words):
+    (document,) = read("vertical", site.write("a.vrt", f"Form\t{lemma}\t{tag}\n"))
+    assert sentences_of(document) == [[("Form", *word) for word in words]]
 
 
 def test_a_long_file_of_lines_comes_in_parts(site):

@@ -13,6 +13,7 @@ from lsc_platform.corpus.annotation import annotate_texts
 from lsc_platform.corpus.annotators.passages import passages
 from lsc_platform.corpus.readers.polish_layers import read_ccl, read_nkjp
 from lsc_platform.corpus.sources import list_files
+from lsc_platform.corpus.typography import plain_spelling
 from lsc_platform.evaluation.dwug import read_dwug
 from lsc_platform.evaluation.gold_words import read_gold
 from lsc_platform.evaluation.mcl_wic import read_pairs
@@ -35,14 +36,15 @@ def test_lemmas_and_tags_agree_with_the_full_pipeline(real, code, pipeline):
 
     require_pipeline(pipeline)
     novels = sorted((real(f"ELTeC-{code}") / "level1").glob("*.xml"))[2:18:4]
-    found = list(passages("\n\n".join(read("tei", path)[0].text[20_000:35_000] for path in novels)))
+    text = "\n\n".join(read("tei", path)[0].text[20_000:35_000] for path in novels)
+    found = list(passages(plain_spelling(text, pipeline[:2])))
     full = [
         (token.lemma_, token.pos_)
         for doc in spacy.load(pipeline).pipe(each.text for each in found)
         for token in doc
         if not token.is_space
     ]
-    ours = annotate_texts([("", found)], pipeline, pipeline[:2]).select("lemma", "pos").rows()
+    ours = annotate_texts([("", text)], pipeline, pipeline[:2]).select("lemma", "pos").rows()
     assert np.mean([first == second for first, second in zip(ours, full, strict=True)]) >= 0.995
 
 
@@ -81,7 +83,7 @@ def test_sejm_corpus_sittings_are_dated_and_no_sentence_ends_at_an_abbreviation(
     ][:60]
     assert len(found) > 20
     text = "\n\n".join(each.text for each in found)
-    ends = annotate_texts([("", list(passages(text)))], "pl_core_news_md", "pl").group_by("sentence").last()["end"]
+    ends = annotate_texts([("", text)], "pl_core_news_md", "pl").group_by("sentence").last()["end"]
     assert not [end for end in ends if re.search(r" (p|art|ul|prof)\. $", text[end - 6 : end + 1])]
 
 

@@ -77,7 +77,8 @@ def test_raw_tab_separated_text_keeps_its_quotes_and_rows(site):
     ("content", "message"),
     [
         ("date,text\n1850,café".encode("cp1252"), "not UTF-8 text.*`encoding`"),
-        ("date,text\n1850,tea".encode("utf-16-le"), "not UTF-8 text"),
+        ("date,text\n1850,tea".encode("utf-16"), "not UTF-8 text"),
+        ("date,text\n1850,tea".encode("utf-16-le"), r"found d\\x00a"),
         (
             "when,body\n1850,tea",
             'no header row with the columns "date" or "year" and "text"; found when, body',
@@ -123,3 +124,36 @@ def test_text_never_becomes_a_formula(site):
     write_workbook({"sheet": table}, site.root / "t.xlsx")
     cells = [row[0] for row in openpyxl.load_workbook(site.root / "t.xlsx").active.iter_rows(min_row=2)]
     assert [(cell.value, cell.data_type, cell.hyperlink) for cell in cells] == [(text, "s", None) for text in texts]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.tsv", 'date\ttext\n1850\t"Stop, he said\n1950\tand went."\n1951\tThird\n'),
+        ("a.csv", 'date,text\n1850-01-01,"Stop\n1851-01-01,he said\n1950-01-01,and went."\n'),
+        ("a.csv", 'text;date\n"Stop;1850\nand went.";1950\n'),
+    ],
+)
+def test_a_stray_quote_that_swallows_rows_is_refused(site, name, text):
+    with pytest.raises(UserError, match=rf"{name}, line 2: a quote opens here"):
+        read(site.write(name, text))
+
+
+@pytest.mark.parametrize("separator", [",", "\t"])
+@pytest.mark.parametrize("text", ["It was in\n1950, I think.", "One.\n\tTwo.", "a,b\nc,d", "Sum:\n1,000 men"])
+def test_a_cell_of_several_lines_is_one_cell(site, separator, text):
+    rows = [["1850", text]]
+    assert read(site.write("a.csv", delimited([CLEAN[0], *rows], delimiter=separator))) == rows
+
+
+def test_a_short_row_of_a_corpus_is_refused(site):
+    path = site.write("a.csv", "date,text,author\n1850,A text that\nruns on,Smith\n")
+    with pytest.raises(UserError, match=r'a\.csv, line 2: the row ends before the column "author"'):
+        list(read_rows(path, COLUMNS, rows_reach="all"))
+
+
+def test_cells_that_are_no_strings(site):
+    lines = '{"date": 1850, "text": ["One.", "Two."]}\n{"date": 1851, "text": "half \\ud83d, whole \\ud83d\\ude00"}\n'
+    assert read(site.write("a.jsonl", lines)) == [["1850", "One.\nTwo."], ["1851", "half , whole 😀"]]
+    with pytest.raises(UserError, match=r"a\.jsonl, line 3: the text is .* no string"):
+        read(site.write("a.jsonl", lines + '{"date": 1852, "text": {"en": "One."}}'))

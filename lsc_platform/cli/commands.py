@@ -66,8 +66,13 @@ def new(
     ] = None,
     metadata: Annotated[Path | None, typer.Option(help="A table that dates the files.")] = None,
     date_column: Annotated[str | None, typer.Option(help="Default: date, or year.")] = None,
+    date_from: Annotated[
+        str | None, typer.Option(help="Date by the document, name or folder alone, where they disagree.")
+    ] = None,
     text_column: Annotated[str | None, typer.Option(help="Default: text.")] = None,
-    columns: Annotated[str | None, typer.Option(help="Of vertical text. Default: word,lemma,pos.")] = None,
+    columns: Annotated[
+        str | None, typer.Option(help="Of vertical text. Default: its header's, or word,lemma,pos.")
+    ] = None,
     encoding: Annotated[str | None, typer.Option(help="Default: utf-8.")] = None,
 ) -> None:
     """Write a study file for your corpus, and show its documents and words by decade."""
@@ -76,6 +81,7 @@ def new(
     given = {
         "format": source_format,
         "date_column": date_column,
+        "date_from": date_from,
         "text_column": text_column,
         "encoding": encoding,
         "columns": columns and columns.split(","),

@@ -9,10 +9,11 @@ import tomlkit
 from pydantic import ValidationError
 
 from lsc_platform.cli.printing import print_table, say
-from lsc_platform.corpus.annotators.availability import has_dictionary
+from lsc_platform.corpus.annotators.availability import best_annotator
 from lsc_platform.corpus.survey import Survey, find_metadata, guess_format, survey
 from lsc_platform.errors import UserError
 from lsc_platform.study.folder import DataFolder
+from lsc_platform.study.languages import base_code
 from lsc_platform.study.loading import PRESETS, check_name, read_study, study_files
 from lsc_platform.study.periods import Span
 from lsc_platform.study.schema import Source
@@ -43,7 +44,8 @@ def create_study(
         text = _propose(folder, _located(Path(path), folder), language, metadata, given)
     else:
         source = {"format": "text", "path": f"raw/{name}"} | given
-        text = _fill(["1800-1899", "1900-1999"], language or "en", source, "lookup", None, 300)
+        code = language or "en"
+        text = _fill(["1800-1899", "1900-1999"], code, source, best_annotator(base_code(code)), None, 300)
         say(f"Put your texts in {folder.root / 'raw' / name}, each with its year in its name, and set the periods.")
     target.parent.mkdir(parents=True, exist_ok=True)
     with target.open("x", encoding="utf-8") as file:
@@ -81,11 +83,11 @@ def _propose(folder: DataFolder, path: Path, language: str | None, metadata: Pat
         ) from None
     _print_decades(found)
     periods, language = found.halves(), language or found.language
-    plain_annotator = "lookup" if has_dictionary(language) else "blank:xx"
     annotated = found.annotated_words / found.words.total()
-    annotator, fallback = (
-        ("source", plain_annotator if annotated < 0.99 else None) if annotated > 0.5 else (plain_annotator, None)
-    )
+    if annotated > 0.5:
+        annotator, fallback = "source", best_annotator(base_code(language)) if annotated < 0.99 else None
+    else:
+        annotator, fallback = best_annotator(base_code(language)), None
     say(f"\nFormat: {source.format}. Language: {language}. Annotator: {annotator}.")
     return _fill(
         periods,

@@ -9,8 +9,8 @@ from lsc_platform.runtime.tables import column_key
 from lsc_platform.study.periods import parse_span
 
 CATALOGUE_COLUMNS = (
-    "key", "position", "label", "part", "date", "year",
-    "metadata", "wanted", "content", "characters", "has_letters",
+    "key", "position", "label", "part", "date", "year", "dated_by", "metadata",
+    "annotation_fault", "frame_words", "wanted", "content", "characters", "has_letters",
 )  # fmt: skip
 
 
@@ -55,6 +55,12 @@ def name_documents(documents: pl.DataFrame) -> pl.DataFrame:
         name=pl.concat_str("file", label, part, separator=", ", ignore_nulls=True),
         whole=(pl.col("part") == 0).cum_sum(),
     )
+
+
+def documents_table(catalogue: pl.DataFrame, language: str) -> pl.DataFrame:
+    """A row for each whole document: its year, where that came from, and its period or why it has none."""
+    table = catalogue.filter(part=0).select("name", "year", "date", "dated_by", "period", "reason", "annotation_fault")
+    return table.with_columns(pl.col(pl.String).replace("", None)).select(pl.lit(language).alias("language"), pl.all())
 
 
 def metadata_values(documents: pl.DataFrame, column: str, setting: str) -> pl.Series:

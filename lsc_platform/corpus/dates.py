@@ -1,53 +1,90 @@
 """The year of a date, however it is spelt. Periods are made of years, so day and month never matter."""
 
 import re
+from datetime import datetime, timedelta
 
-_BC = re.compile(r"(?<![^\W\d])(B\.? ?C(\.? ?E)?|a\.? ?C|av\.? ?J\.?-?C|p\.? ?n\.? ?e|v\.? ?Chr)\b", re.IGNORECASE)
-_AD = re.compile(r"(?<![^\W\d])(A\.? ?D|C\.? ?E)\b", re.IGNORECASE)
+from lsc_platform.study.periods import Span
+
+LATEST_YEAR = 2099
+# Years further apart than this are one date only if written as a range.
+_NEAR_YEARS = 10
+_FIRST_UNIX_SECOND, _LAST_UNIX_SECOND = -20_000_000_000, 4_100_000_000  # the years 1336 and 2099
+
+_TIME = re.compile(r"(?<![\d:])\d\d?:\d\d(:\d\d([.,]\d+)?)?(?!\d)(\s*(?:[AP]M\s*)?(?:GMT|UTC)?[+-][01]\d:?[034][05])?")
+# What databases and spreadsheets write for "no date".
+_PLACEHOLDER = re.compile(r"[0\W]+|-?9{4,}([-/.]\d\d){0,2}|(\d\d?[-/.]){2}(0000|9999)|-1|-999|0001-01-01|1899-12-30")
+# Catalogues write "16--", "18xx" or "19uu" where they know no year.
+_OPEN_YEAR = re.compile(r"(?i)(?<![\d/.-])(?:[12]\d[-–_?xu.*]{2}|[12]\d\d[-–_?xu*]|1[-–_?xu*]{3}|1\d\s*[—…])(?![\w])")
 _SIGNED_YEAR = re.compile(r"([-−]?)(\d{1,4})(?:[.,]0+)?")
 _EARLY_DATE = re.compile(r"([-−]\d{1,4}|\d{3})(?:-\d\d-\d\d|\s*[-–—/]\s*[-−]?\d{1,4})")
-_COMPACT_DATE = re.compile(r"([12]\d{3})(?:0[1-9]|1[0-2])[0-3]\d(?:T\d+Z?)?")
-_FOUR_DIGITS = re.compile(r"(?<![\d:+])(?<!:\d\d\.)([012]\d{3})(?!\d)")
 _GROUPED_YEAR = re.compile(r"([12])[,.' \u00a0\u202f](\d{3})")
-_YEAR_IN_NAME = re.compile(r"(?<!\d)(1\d{3}|20\d\d)(?:(?:0[1-9]|1[0-2])[0-3]\d)?(?!\d)")
-_BC_IN_NAME = re.compile(r"(?<!\d)(\d{1,4})[ _-]?BCE?(?![a-z])", re.IGNORECASE)
+_MONTH, _DAY = r"(?:0\d|1[0-2])", r"[0-3]\d"
+_COMPACT_DATE = re.compile(
+    rf"([12]\d{{3}}){_MONTH}{_DAY}(?:\.0|T[\d.+-]*Z?|\d{{6}})?|((?:19|20)\d\d){_MONTH}{_DAY}[0-2]\d(?:[0-5]\d)?"
+)
+_UNIX_TIME = re.compile(r"(-?\d{9,19})(?:\.\d+)?")
+_BC = r"(?:B\.? ?C(?:\.? ?E)?|a\.? ?C|av\.? ?J\.?-?C|p\.? ?n\.? ?e|v\.? ?Chr)\b\.?"
+_AD = r"(?:A\.? ?D|C\.? ?E)\b\.?"
+_YEAR_BC = re.compile(rf"(?i)(?<!\d)(\d{{1,4}})(?:\s*[-–—]\s*\d+)?\s*{_BC}|^{_BC}\s*(\d{{1,3}})$")
+_YEAR_AD = re.compile(rf"(?i)(?<!\d)(\d{{1,3}})(?:\s*[-–—]\s*\d+)?\s*{_AD}$|\b{_AD}\s*(\d{{1,3}})(?:\s*[-–—]\s*\d+)?$")
+_CORRECTION = re.compile(r"(?i)\b(?:i\. ?e\.?|recte|vielmehr)\W*(\d{4})(?!\d)")
+_FOUR_DIGITS = re.compile(r"(?<![\d+])(0[1-9]\d\d|1\d{3}|20\d\d)(?!\d)")
+_RANGE_MARK = re.compile(r"(?i)[-–—/]|\b(to|and|or|bis|à|et|a|y|do)\b")
 
 
 def parse_year(date: str) -> int | None:
-    """The year, negative for BC; the first of a range; None where there is no digit ("n.d.").
+    """The year, negative for BC; the first of a range; None for "n.d.", "16--" or a placeholder such as 9999.
 
     Raises ValueError where the digits do not settle the year, as in "01/02/24".
     """
-    date = re.sub(r"(?i)^(ca?\.?|circa)\s*(?=-?\d)", "", date.strip(" \t[]?"))
-    numbers = re.findall(r"\d+", date)
-    if not numbers:
+    span = parse_years(date)
+    return span.first if span else None
+
+
+def parse_years(date: str) -> Span | None:
+    """As `parse_year`, with both ends of a range."""
+    text = re.sub(r"(?i)^(ca?\.?|circa)\s*(?=-?\d)", "", date.strip(" \t[]"))
+    text = _TIME.sub(" ", re.sub(r"(?<=\d)T(?=\d\d:)", " ", text)).rstrip(" Z")
+    years = [int(year) for year in _FOUR_DIGITS.findall(text)]
+    if not re.search(r"\d", text) or _PLACEHOLDER.fullmatch(text) or (not years and _OPEN_YEAR.search(text)):
         return None
-    if match := _SIGNED_YEAR.fullmatch(date):
+    year = _single_year(text.strip("?[] "), years)
+    if year is not None and year <= LATEST_YEAR:
+        return Span(year, year)
+    if not years:
+        raise ValueError(f'the year of "{date[:60]}" is unclear. Write it with four digits, like 1924-02-01 or 1924')
+    first, last = min(years), max(years)
+    between = text.partition(str(first))[2].partition(str(last))[0]
+    is_range = years == [first, last] and _RANGE_MARK.search(between)
+    if last - first > _NEAR_YEARS and not is_range:
+        raise ValueError(f'"{date[:60]}" has the years {first} and {last}. Keep the one in which the text was written')
+    return Span(first, first + 9 if f"{first}s" in text else last)
+
+
+def _single_year(text: str, years: list[int]) -> int | None:
+    """The year of the spellings that have none of four digits, or in which it is not the only thing that counts."""
+    if match := _SIGNED_YEAR.fullmatch(text):
         return -int(match[2]) if match[1] else int(match[2])
-    is_century = re.search(r"\d(st|nd|rd|th)\b.*\bc(ent)?", date, re.IGNORECASE)
-    if (era := _BC.search(date) or _AD.search(date)) and not is_century:
-        before = date[: era.start()].rstrip(" ,.")
-        match = re.search(r"(\d+)(?:\s*[-–—]\s*\d+)?$", before)
-        return int(match[1] if match else numbers[0]) * (-1 if era.re is _BC else 1)
-    if match := _EARLY_DATE.fullmatch(date):
+    if match := _EARLY_DATE.fullmatch(text):
         return int(match[1].replace("−", "-"))
-    if match := _GROUPED_YEAR.fullmatch(date):
+    if match := _GROUPED_YEAR.fullmatch(text):
         return int(match[1] + match[2])
-    if match := _COMPACT_DATE.fullmatch(date) or _FOUR_DIGITS.search(date):
+    if match := _COMPACT_DATE.fullmatch(text):
+        return int(match[1] or match[2])
+    if match := _UNIX_TIME.fullmatch(text):
+        return _unix_year(int(match[1]))
+    if match := _CORRECTION.search(text):
         return int(match[1])
-    raise ValueError(f'the year of "{date[:60]}" is unclear. Write it with four digits, like 1924-02-01 or 1924')
+    # An era belongs to the number beside it. In "Victoria, B.C., 4 March 1885" it is a place.
+    if (match := _YEAR_BC.search(text)) and (not years or len(match[1] or "") == 4):
+        return -int(match[1] or match[2])
+    if (match := _YEAR_AD.search(text)) and not years:
+        return int(match[1] or match[2])
+    return None
 
 
-def date_in_name(name: str) -> str:
-    """The year that a file's path states, its own name first; "" if there is none."""
-    for part in reversed(name.split("/")):
-        if match := _BC_IN_NAME.search(part):
-            return f"{match[1]} BC"
-        years = _YEAR_IN_NAME.findall(part)
-        if len(set(years)) > 1 and not re.search(rf"{years[0]}[-–]{years[1]}", part):
-            raise ValueError(
-                f"the name holds the years {years[0]} and {years[1]}. Rename it, or date it in a `metadata` table"
-            )
-        if years:
-            return str(years[0])
-    return ""
+def _unix_year(ticks: int) -> int:
+    """The unit, from seconds to nanoseconds, is the largest that gives a likely year."""
+    while not _FIRST_UNIX_SECOND <= ticks <= _LAST_UNIX_SECOND:
+        ticks //= 1000
+    return (datetime(1970, 1, 1) + timedelta(seconds=ticks)).year

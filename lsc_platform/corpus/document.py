@@ -1,9 +1,13 @@
 """What every reader yields."""
 
+import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
+from lsc_platform.corpus.source_words import source_words
+from lsc_platform.corpus.tagsets import TagVotes, to_upos
 from lsc_platform.errors import UserError
 from lsc_platform.runtime.text import MAX_DOCUMENT_CHARACTERS, too_long
 
@@ -11,6 +15,16 @@ PARAGRAPH_BREAK = "\n\n"
 MAX_SENTENCE_TOKENS = 100_000
 # Token-per-line files often hold a whole corpus with no document marks. They are read in parts.
 PART_CHARACTERS = 5_000_000
+_LINE_END_HYPHEN = re.compile(r"(?<=\w[-‐‑⸗=¬\u00ad])[^\S\n]*\n\s*(?=\w)")
+
+
+class Dating(NamedTuple):
+    """A date as written, and where it was found. `by` is empty where there is no year."""
+
+    date: str = ""
+    by: str = ""
+    fault: str = ""  # why the year is unclear, and the remedy; it stops the run unless a better date overrules it
+    may_be_reprint: bool = False
 
 
 @dataclass
@@ -29,11 +43,25 @@ class Document:
     """A text in NFC, its paragraphs separated by blank lines."""
 
     text: str
-    date: str = ""
+    dating: Dating = field(default_factory=Dating)
     label: str = ""  # tells it from others in the same file, such as "line 12"
     metadata: dict[str, str] = field(default_factory=dict)
     tokens: Tokens | None = None
     part: int = 0
+    annotation_fault: str = ""  # why the source's own tokens or tags are not used
+    frame_words: int = 0  # of a publisher's header and footer, which are blanked
+
+    @property
+    def date(self) -> str:
+        return self.dating.date
+
+    def blank(self, spans: Sequence[tuple[int, int]]) -> None:
+        """Turn ascending spans to spaces, which moves no offset."""
+        pieces, copied = [], 0
+        for start, end in spans:
+            pieces += [self.text[copied:start], " " * (end - start)]
+            copied = end
+        self.text = "".join([*pieces, self.text[copied:]]).rstrip()
 
 
 def nfc(text: str) -> str:
@@ -45,6 +73,7 @@ class DocumentBuilder:
 
     def __init__(self, where: object) -> None:
         self.where = where
+        self.tags = TagVotes()
         self._part = 0
         self._reset()
 
@@ -56,10 +85,10 @@ class DocumentBuilder:
         self._sentence = self._sentence_length = 0
 
     def add_text(self, text: str) -> None:
-        """Text that has no annotation. Runs of white space become one space."""
+        """Text that has no annotation. White space becomes one space, or a line break after a hyphen."""
         if text[:1].isspace():
             self.add_space()
-        if words := " ".join(nfc(text).split()):
+        if words := "\n".join(" ".join(line.split()) for line in _LINE_END_HYPHEN.split(nfc(text))):
             self._append(words)
             if text[-1].isspace():
                 self.add_space()
@@ -71,15 +100,11 @@ class DocumentBuilder:
         """No space before what comes next."""
         self._gap = "" if self._gap == " " else self._gap
 
-    def add_token(self, form: str, lemma: str | None, pos: str | None, space_after: bool = True) -> None:
+    def add_token(self, form: str, lemma: str = "", tag: str = "", space_after: bool = True) -> None:
+        """A token with its lemma and tag as the source spells them."""
         form = nfc(form)
         self._append(form)
-        tokens = self._tokens
-        tokens.sentence.append(self._sentence)
-        tokens.start.append(self._length - len(form))
-        tokens.end.append(self._length)
-        tokens.lemma.append(nfc(lemma) if lemma else form)
-        tokens.pos.append(pos)
+        self._add_words(form, lemma, tag, self._length - len(form))
         self._gap = " " if space_after else ""
         self._sentence_length += 1
         if self._sentence_length > MAX_SENTENCE_TOKENS:
@@ -88,13 +113,18 @@ class DocumentBuilder:
                 "Mark the sentences, or read the file as plain text."
             )
 
-    def add_contracted(self, lemma: str, pos: str | None) -> None:
+    def add_contracted(self, form: str, lemma: str, tag: str) -> None:
         """One more word within the last token's form, as "le" is within "du"."""
+        self._add_words(nfc(form), lemma, tag, self._tokens.start[-1])
+
+    def _add_words(self, form: str, lemma: str, tag: str, start: int) -> None:
         tokens = self._tokens
-        for column in (tokens.sentence, tokens.start, tokens.end):
-            column.append(column[-1])
-        tokens.lemma.append(nfc(lemma))
-        tokens.pos.append(pos)
+        for own_lemma, own_tag in source_words(form, nfc(lemma), tag):
+            tokens.sentence.append(self._sentence)
+            tokens.start.append(start)
+            tokens.end.append(self._length)
+            tokens.lemma.append(own_lemma)
+            tokens.pos.append(own_tag)
 
     def end_sentence(self) -> None:
         if self._sentence_length:
@@ -115,20 +145,35 @@ class DocumentBuilder:
             raise too_long(self.where)
 
     @property
-    def is_empty(self) -> bool:
-        return not self._length
+    def length(self) -> int:
+        return self._length
 
-    def finish(self, date: str = "", label: str = "", metadata: dict[str, str] | None = None) -> Document:
-        tokens = self._tokens if self._tokens.start else None
-        document = Document("".join(self._pieces), date, label, dict(metadata or {}), tokens, self._part)
-        self._part = 0
+    @property
+    def is_in_sentence(self) -> bool:
+        return bool(self._sentence_length)
+
+    @property
+    def is_full(self) -> bool:
+        """Whether it is time to finish a part."""
+        return self._length >= PART_CHARACTERS
+
+    def finish(
+        self, dating: Dating, label: str = "", metadata: Mapping[str, str] | None = None, goes_on: bool = False
+    ) -> Document:
+        """The document so far. With `goes_on`, what follows is its next part."""
+        document = Document("".join(self._pieces), dating, label, dict(metadata or {}), part=self._part)
+        if self._tokens.start:
+            document.tokens = self._tokens
+            self._make_tags_universal(document, self._tokens)
+        self._part = self._part + 1 if goes_on else 0
         self._reset()
         return document
 
-    def full_part(self, date: str = "", label: str = "", metadata: dict[str, str] | None = None) -> Iterator[Document]:
-        """End the sentence, and yield what there is as one part if it has grown long."""
-        self.end_sentence()
-        if self._length >= PART_CHARACTERS:
-            document = self.finish(date, label, metadata)
-            self._part = document.part + 1
-            yield document
+    def _make_tags_universal(self, document: Document, tokens: Tokens) -> None:
+        self.tags.add(tokens.pos)
+        universal: dict[str | None, str] = {}
+        if tagset := self.tags.tagset:
+            universal = {tag: to_upos(tag, tagset) or "X" for tag in set(tokens.pos) if tag}
+        else:
+            document.annotation_fault = f"its tags ({self.tags.examples}) are of no known tagset, so it has no POS"
+        tokens.pos = list(map(universal.get, tokens.pos))

@@ -14,6 +14,7 @@ from lsc_platform.corpus.annotators.availability import annotator_release
 from lsc_platform.errors import UserError
 from lsc_platform.runtime.files import atomic, digest
 from lsc_platform.study.folder import DataFolder
+from lsc_platform.study.languages import base_code
 from lsc_platform.study.schema import Download, Study
 
 
@@ -31,7 +32,7 @@ def fetch(study: Study, folder: DataFolder) -> Iterator[str]:
     for code, language in study.languages.items():
         for name in {language.annotator, language.fallback_annotator or "source"} - {"source", "lookup"}:
             try:
-                annotator_release(folder.resolve_model(name), code)
+                annotator_release(folder.resolve_model(name), base_code(code))
                 yield f"{name} is already installed."
             except UserError:
                 yield f"Installing {name}"

@@ -4,20 +4,28 @@ import hashlib
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from lsc_platform.corpus.dates import date_in_name, parse_year
-from lsc_platform.corpus.document import Document
+from lsc_platform.corpus.dates import parse_year
+from lsc_platform.corpus.dating import dated
+from lsc_platform.corpus.document import Dating, Document
 from lsc_platform.corpus.filters import is_wanted
+from lsc_platform.corpus.gutenberg import without_frame
+from lsc_platform.corpus.metadata import match_metadata
+from lsc_platform.corpus.path_dates import date_paths
 from lsc_platform.corpus.readers import READERS
+from lsc_platform.corpus.repeats import paragraph_columns, repeatable_paragraphs
+from lsc_platform.corpus.sources import SourceFile
 from lsc_platform.corpus.token_table import OWN_TOKENS, SHARD_CHARACTERS
 from lsc_platform.errors import UserError
 from lsc_platform.runtime.batches import batched_by_weight
 from lsc_platform.runtime.cache import Cache
-from lsc_platform.runtime.files import file_digest
+from lsc_platform.runtime.files import digest, file_digest
+from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.schema import Source
 
 _SCHEMA: dict[str, Any] = {
@@ -27,7 +35,10 @@ _SCHEMA: dict[str, Any] = {
     "part": pl.UInt32,
     "date": pl.String,
     "year": pl.Int32,
+    "dated_by": pl.String,
     "metadata": pl.String,
+    "annotation_fault": pl.String,
+    "frame_words": pl.UInt32,
     "wanted": pl.Boolean,
     "content": pl.String,
     "text": pl.String,
@@ -36,12 +47,35 @@ _SCHEMA: dict[str, Any] = {
 
 @dataclass(frozen=True)
 class FileToRead:
-    key: str
-    name: str
-    path: Path
-    digests: dict[Path, str]  # of the file and its companions, as they were when `key` was made
+    """A file, and all that is known of it from outside."""
+
+    file: SourceFile
     source: Source
     metadata: dict[str, str]
+    listed_date: Dating
+    path_date: Dating
+    digests: dict[Path, str]  # of the file and its companions, as they were when the run began
+
+    @cached_property
+    def key(self) -> str:
+        # A sitting's place tells its house and kind.
+        place = self.file.path.parts[-5:] if self.source.format == "ppc" else self.file.name
+        settings = self.source.model_dump(exclude={"path"})
+        return digest(settings, place, list(self.digests.values()), self.metadata, self.path_date)
+
+
+def files_to_read(
+    source: Source, folder: DataFolder, files: Sequence[SourceFile], digests: Sequence[dict[Path, str]] | None = None
+) -> list[FileToRead]:
+    names = [file.name for file in files]
+    rows = match_metadata(folder.resolve(source.metadata), source, names) if source.metadata else {}
+    is_dated_otherwise = source.metadata or source.period or source.format == "ppc"
+    uses_paths = source.date_from != "document" and (source.date_from or not is_dated_otherwise)
+    path_dates = date_paths(names, source.date_from) if uses_paths else {}
+    return [
+        FileToRead(file, source, *rows.get(file.name, ({}, Dating())), path_dates.get(file.name, Dating()), own)
+        for file, own in zip(files, digests or [{}] * len(files), strict=True)
+    ]
 
 
 def read_into(cache: Cache, files: Sequence[FileToRead]) -> None:
@@ -59,30 +93,20 @@ def read_into(cache: Cache, files: Sequence[FileToRead]) -> None:
 
 
 def read_file(file: FileToRead) -> Iterator[Document]:
-    """A file's documents, dated by the metadata table, else by themselves, else by the file's name."""
-    source = file.source
-    for document in READERS[source.format](file.path, source):
+    """A file's documents, dated, with their row of the metadata table, and without Project Gutenberg's frame."""
+    documents = map(without_frame, READERS[file.source.format](file.file.path, file.source))
+    for document in dated(documents, file.file.path, file.source, file.listed_date, file.path_date):
         document.metadata |= file.metadata
-        document.date = file.metadata.get("date") or document.date
-        try:
-            if not document.date and not (source.format in ("table", "ppc") or source.metadata or source.period):
-                document.date = date_in_name(file.name)
-            parse_year(document.date)
-        except ValueError as error:
-            if not source.period:
-                raise UserError(f"{', '.join(filter(None, [str(file.path), document.label]))}: {error}.") from None
-            document.date = ""
         yield document
 
 
 def _frame(documents: list[tuple[FileToRead, int, Document]]) -> pl.DataFrame:
-    rows, own_tokens = [], []
+    rows, own_tokens, paragraphs = [], [], []
     for file, position, document in documents:
         wanted = is_wanted(file.source, document.date, document.metadata)
         text = document.text if wanted else ""
         own_tokens.append(vars(document.tokens) if wanted and document.tokens else {})
-        year, metadata = parse_year(document.date), json.dumps(document.metadata)
-        content = hashlib.sha256(text.encode(errors="replace")).hexdigest()[:20]
+        paragraphs.append(repeatable_paragraphs(document) if wanted else [])
         rows.append(
             (
                 file.key,
@@ -90,10 +114,13 @@ def _frame(documents: list[tuple[FileToRead, int, Document]]) -> pl.DataFrame:
                 document.label,
                 document.part,
                 document.date,
-                year,
-                metadata,
+                parse_year(document.date),
+                document.dating.by,
+                json.dumps(document.metadata),
+                document.annotation_fault,
+                document.frame_words,
                 wanted,
-                content,
+                hashlib.sha256(text.encode()).hexdigest()[:20],
                 text,
             )
         )
@@ -105,6 +132,7 @@ def _frame(documents: list[tuple[FileToRead, int, Document]]) -> pl.DataFrame:
             else pl.Series(name, [[]] * len(rows), pl.List(kind))
             for name, kind in OWN_TOKENS.items()
         ),
+        *paragraph_columns(paragraphs),
         characters=pl.col("text").str.len_chars(),
         has_letters=pl.col("text").str.contains(r"\p{L}"),
     )

@@ -15,7 +15,7 @@ from lsc_platform.study.schema import Format, Source
 SITTING_TEXT = "text_structure.xml"
 SITTING_FILES = (SITTING_TEXT, "header.xml", "ann_morphosyntax.xml", "anno.ccl")
 SUFFIXES: dict[Format, tuple[str, ...]] = {
-    "conllu": (".conllu",),
+    "conllu": (".conllu", ".conllup"),
     "vertical": (".vrt", ".vert", ".wlp", ".txt"),
     "tei": (".xml", ".tei"),
     "text": (".txt", ".text"),

@@ -1,5 +1,6 @@
 """A first look at a corpus, to propose a study for it: format, language, and words by year."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import islice
@@ -8,10 +9,12 @@ from pathlib import Path
 import polars as pl
 
 from lsc_platform.corpus.dates import parse_year
-from lsc_platform.corpus.metadata import DATE_HEADERS, FILE_HEADERS, match_metadata
+from lsc_platform.corpus.dating import without_belied_paths
+from lsc_platform.corpus.metadata import FILE_HEADERS
 from lsc_platform.corpus.quality import languages_found
-from lsc_platform.corpus.reading import FileToRead, read_file
+from lsc_platform.corpus.reading import files_to_read, read_file
 from lsc_platform.corpus.sources import SITTING_TEXT, SUFFIXES, has_format, list_files
+from lsc_platform.corpus.stated_dates import DATE_KEYS
 from lsc_platform.errors import UserError
 from lsc_platform.runtime.tables import read_rows
 from lsc_platform.runtime.text import plain_name
@@ -22,6 +25,13 @@ from lsc_platform.study.schema import Format, Source
 
 _PREFERENCE: tuple[Format, ...] = ("text", "tei", "conllu", "vertical", "table", "ppc")
 _SAMPLED_TEXTS = 10
+_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]+")
+_SCHEMA = pl.Schema(
+    {
+        **dict.fromkeys(("key", "date", "dated_by"), pl.String),
+        **dict.fromkeys(("year", "words", "is_whole"), pl.Int64),
+    }
+)
 
 
 @dataclass
@@ -68,7 +78,7 @@ def find_metadata(path: Path, source: Source) -> Path | None:
 
     def dates_files(table: Path) -> bool:
         try:
-            dates = [source.date_column] if source.date_column else DATE_HEADERS
+            dates = [source.date_column] if source.date_column else DATE_KEYS
             return any(islice(read_rows(table, {"file": FILE_HEADERS, "date": dates}, source.encoding), 1))
         except UserError:
             return False
@@ -81,20 +91,24 @@ def find_metadata(path: Path, source: Source) -> Path | None:
 
 
 def survey(source: Source, folder: DataFolder) -> Survey:
-    files, found = list_files(source, folder), Survey()
-    metadata = (
-        match_metadata(folder.resolve(source.metadata), source, [file.name for file in files])
-        if source.metadata
-        else {}
-    )
-    for file in files:
-        for document in read_file(FileToRead("", file.name, file.path, {}, source, metadata.get(file.name, {}))):
-            year, words = parse_year(document.date), len(document.text.split())
-            found.documents[year] += bool(words) and not document.part
-            found.words[year] += words
+    found, rows = Survey(), []
+    for file in files_to_read(source, folder, list_files(source, folder)):
+        for document in read_file(file):
+            text, words = document.text, _count_words(document.text)
+            date, dated_by = document.dating.date, document.dating.by
+            rows.append(
+                (file.file.name, date, dated_by, parse_year(date), words, int(bool(words) and not document.part))
+            )
             found.annotated_words += min(words, len(document.tokens.start)) if document.tokens else 0
-            middle = len(document.text) // 2
-            found.samples = sorted([*found.samples, document.text[max(0, middle - 1000) : middle + 1000]], key=len)[
-                -_SAMPLED_TEXTS:
-            ]
+            sample = text[max(0, len(text) // 2 - 1000) : len(text) // 2 + 1000]
+            found.samples = sorted([*found.samples, sample], key=len)[-_SAMPLED_TEXTS:]
+    documents = without_belied_paths(pl.DataFrame(rows, schema=_SCHEMA, orient="row"))
+    for year, words, count in documents.group_by("year").agg(pl.sum("words", "is_whole")).iter_rows():
+        found.words[year], found.documents[year] = words, count
     return found
+
+
+def _count_words(text: str) -> int:
+    """Chinese and Japanese have no spaces; their words average about one and a half characters."""
+    unspaced = 0 if text.isascii() else sum(map(len, _UNSPACED.findall(text)))
+    return max(len(text.split()), round(unspaced / 1.5))

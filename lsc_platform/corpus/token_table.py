@@ -16,6 +16,8 @@ OWN_TOKENS: dict[str, Any] = {
     "pos": pl.String,
 }
 TOKEN_COLUMNS = ("document", "sentence", "start", "end", "form", "lemma", "pos")
+# Spans of text, by document.
+Stretches = dict[int, list[tuple[int, int]]]
 
 
 def shard_path(folder: Path, number: int) -> Path:

@@ -62,7 +62,7 @@ def with_study_words(gold: pl.DataFrame, vocabulary: pl.DataFrame) -> pl.DataFra
 
     def spellings(target: str) -> list[str]:
         lemma, _, tag = target.rpartition("_")
-        return [target, f"{lemma}_{to_upos(tag)}", lemma] if lemma else [target]
+        return [target, f"{lemma}_{to_upos(tag, 'Penn')}", lemma] if lemma else [target]
 
     matches = match_words((each for target in gold["target"] for each in spellings(target)), vocabulary)
     words = [next((word for each in spellings(target) for word in matches[each]), None) for target in gold["target"]]

@@ -7,22 +7,29 @@ import re
 import unicodedata
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.text import MAX_DOCUMENT_CHARACTERS, plain_suffix, read_lines
+from lsc_platform.runtime.delimited import delimited_rows
+from lsc_platform.runtime.text import plain_suffix, read_lines
 
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx")
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_ROWS = 30
+_ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 # The name a caller uses for a column, and the headers that it may have, best first.
 Columns = Mapping[str, Sequence[str]]
 _Cells = Iterator[tuple[int, list[str]]]
+# How far each row of a delimited file must reach. People leave out the last cells of a list that they keep by hand.
+Reach = Literal["any", "required", "all"]
 
-csv.field_size_limit(MAX_DOCUMENT_CHARACTERS)
+
+class _Nested(str):
+    """A cell that is an object, or a list of other things than strings, as JSON."""
 
 
 class Row(NamedTuple):
@@ -30,23 +37,36 @@ class Row(NamedTuple):
     cells: dict[str, str]
 
 
+@lru_cache(maxsize=1024)
 def column_key(header: str) -> str:
     """A header without regard to case, accents' encoding, spaces, dashes or underscores."""
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFC", header).strip().casefold())
 
 
-def read_rows(path: Path, required: Columns, encoding: str = "utf-8") -> Iterator[Row]:
+def read_rows(path: Path, required: Columns, encoding: str = "utf-8", rows_reach: Reach = "any") -> Iterator[Row]:
     """Rows with all their cells by `column_key`, and the required ones under the caller's names too."""
     if not path.is_file():
         raise UserError(f"{path}: no such file. Mend the path; it is relative to the data folder.")
     suffix = plain_suffix(path)
     if suffix in (".jsonl", ".ndjson"):
-        return _json_rows(path, required, encoding)
-    if suffix == ".parquet":
-        return _under_header(path, _parquet_cells(path), required)
-    if suffix == ".xlsx":
-        return _under_header(path, _xlsx_cells(path, required), required)
-    return _under_header(path, _delimited_cells(path, required, encoding), required)
+        rows = _json_rows(path, required, encoding)
+    elif suffix == ".parquet":
+        rows = _under_header(path, _parquet_cells(path), required)
+    elif suffix == ".xlsx":
+        rows = _under_header(path, _xlsx_cells(path, required), required)
+    else:
+        rows = _under_header(path, _delimited_cells(path, required, encoding), required, rows_reach)
+    return (_checked(path, row, required) for row in rows)
+
+
+def _checked(path: Path, row: Row, required: Columns) -> Row:
+    for name in required:
+        if isinstance(row.cells[name], _Nested):
+            raise UserError(
+                f"{path}, line {row.line}: the {name} is {row.cells[name][:40]}, and no string. "
+                "Make it a string or a list of strings."
+            )
+    return row
 
 
 def read_words(path: Path) -> list[str]:
@@ -68,11 +88,19 @@ def read_yes_no(value: str, where: str) -> bool:
 
 
 def _as_text(value: Any) -> str:
+    if isinstance(value, str):
+        return unicodedata.normalize("NFC", value).strip()
+    if isinstance(value, list) and all(isinstance(item, str | None) for item in value):
+        return "\n".join(map(_as_text, value)).strip()
+    if isinstance(value, list | dict):
+        return _Nested(json.dumps(value, default=str))
+    if isinstance(value, bytes):  # some Parquet writers do not mark their strings as text
+        return _as_text(value.decode(errors="replace"))
     if isinstance(value, float):
         value = None if value != value else int(value) if value.is_integer() else value
     if isinstance(value, datetime.datetime):
         value = value.date()
-    return "" if value is None else unicodedata.normalize("NFC", str(value)).strip()
+    return "" if value is None else str(value)
 
 
 def _locate(keys: Iterable[str], required: Columns) -> dict[str, str] | None:
@@ -86,7 +114,7 @@ def _locate(keys: Iterable[str], required: Columns) -> dict[str, str] | None:
 
 def _lacks_columns(where: object, required: Columns, seen: Iterable[str]) -> UserError:
     wanted = " and ".join(" or ".join(f'"{header}"' for header in each[:2]) for each in required.values())
-    shown = ", ".join(cell[:30] for cell in islice(seen, 12)) or "nothing"
+    shown = ", ".join(repr(cell[:30])[1:-1] for cell in islice(seen, 12)) or "nothing"
     return UserError(
         f"{where}: no header row with the columns {wanted}; found {shown}. Rename the columns or, for a "
         "source, name them with date_column, text_column or file_column."
@@ -96,11 +124,11 @@ def _lacks_columns(where: object, required: Columns, seen: Iterable[str]) -> Use
 def _header_row(cells: _Cells, required: Columns) -> list[str] | None:
     """Advance past the header, and any title above it."""
     filled = (row for _, row in cells if any(row))
-    headers = ([column_key(cell) for cell in row] for row in islice(filled, _HEADER_WITHIN_ROWS))
+    headers = ([column_key(cell[:200]) for cell in row] for row in islice(filled, _HEADER_WITHIN_ROWS))
     return next((keys for keys in headers if _locate(keys, required)), None)
 
 
-def _under_header(path: Path, cells: _Cells, required: Columns) -> Iterator[Row]:
+def _under_header(path: Path, cells: _Cells, required: Columns, rows_reach: Reach = "any") -> Iterator[Row]:
     first = next((row for row in cells if any(row[1])), (0, []))
     keys = _header_row(chain([first], cells), required)
     found = _locate(keys, required) if keys else None
@@ -111,16 +139,27 @@ def _under_header(path: Path, cells: _Cells, required: Columns) -> Iterator[Row]
             raise UserError(f'{path}: two columns are called "{key}". Rename or remove one.')
     while not keys[-1]:
         keys.pop()
+    least_width = {"any": 0, "required": max(map(keys.index, found.values())) + 1, "all": len(keys)}[rows_reach]
     for line, row in cells:
-        if not any(row) or (column_key(row[0]) == keys[0] and list(map(column_key, row[: len(keys)])) == keys):
-            continue  # an empty row, or the header again where two files were joined
+        if not any(row) or _repeats_header(row, keys):
+            continue
         if any(row[len(keys) :]):
             raise UserError(
                 f"{path}, line {line}: more cells than the header has columns. "
                 "Put text that holds the separator in double quotes."
             )
+        if len(row) < least_width:
+            raise UserError(
+                f'{path}, line {line}: the row ends before the column "{keys[len(row)]}". '
+                "Give each row all its cells, and put text that has line breaks in double quotes."
+            )
         named = dict.fromkeys(keys, "") | dict(zip(keys, row, strict=False))
         yield Row(line, named | {name: named[key] for name, key in found.items()})
+
+
+def _repeats_header(row: list[str], keys: list[str]) -> bool:
+    """As it does where two files were joined."""
+    return len(row) >= len(keys) and all(column_key(cell[:200]) == key for cell, key in zip(row, keys, strict=False))
 
 
 def _delimited_cells(path: Path, required: Columns, encoding: str) -> _Cells:
@@ -130,38 +169,8 @@ def _delimited_cells(path: Path, required: Columns, encoding: str) -> _Cells:
         rows = (next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in top)
         return len(_header_row(enumerate(rows), required) or [])
 
-    separator = max(_SEPARATORS, key=header_width)
-    # Tab-separated files come both ways: quoted by spreadsheets, and raw from scripts.
-    raw = separator == "\t" and not _quotes_are_balanced(read_lines(path, encoding))
-    quoting: Any = csv.QUOTE_NONE if raw else csv.QUOTE_MINIMAL
-    reader = csv.reader(
-        read_lines(path, encoding), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
-    )
-    line = 1
-    try:
-        for row in reader:
-            yield line, [_as_text(cell) for cell in row]
-            line = reader.line_num + 1
-    except csv.Error as error:
-        raise UserError(
-            f"{path}, line {line}: {error}. Close the quoted cell, and double any quotes inside it; "
-            f"a cell may have {MAX_DOCUMENT_CHARACTERS:,} characters."
-        ) from None
-
-
-def _quotes_are_balanced(lines: Iterable[str]) -> bool:
-    """Whether the lines are valid as quoted cells. A writer that quotes puts no quote in a bare cell."""
-    cell = r'(?:"(?:[^"]|"")*+"|[^"\t\n]*+)'
-    record, pending = re.compile(rf"{cell}(?:\t{cell})*+\n?"), []
-    quotes = 0
-    for line in lines:
-        pending.append(line)
-        quotes += line.count('"')
-        if quotes % 2 == 0:
-            if quotes and not record.fullmatch("".join(pending)):
-                return False
-            pending, quotes = [], 0
-    return not pending
+    for line, row in delimited_rows(path, max(_SEPARATORS, key=header_width), encoding):
+        yield line, [_as_text(cell) for cell in row]
 
 
 def _json_rows(path: Path, required: Columns, encoding: str) -> Iterator[Row]:
@@ -170,7 +179,7 @@ def _json_rows(path: Path, required: Columns, encoding: str) -> Iterator[Row]:
         if not line.strip():
             continue
         try:
-            cells = {column_key(key): _as_text(value) for key, value in json.loads(line).items()}
+            cells = {column_key(key): _as_text(value) for key, value in _json_object(line).items()}
         except (ValueError, AttributeError, RecursionError):
             raise UserError(f"{path}, line {number}: not a JSON object. Put one object on each line.") from None
         seen |= dict.fromkeys(cells)
@@ -180,6 +189,14 @@ def _json_rows(path: Path, required: Columns, encoding: str) -> Iterator[Row]:
         yield Row(number, cells)
     if _locate(seen, required) is None:
         raise _lacks_columns(path, required, seen)
+
+
+def _json_object(line: str) -> Any:
+    """Half an emoji, left by cutting a text to length, is no character and is dropped."""
+    value = json.loads(line)
+    if _ESCAPED_SURROGATE.search(line):
+        return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="ignore"))
+    return value
 
 
 def _parquet_cells(path: Path) -> _Cells:

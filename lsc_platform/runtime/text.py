@@ -52,10 +52,6 @@ def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
     try:
         with _naming_faults(path), xopen(path, "rt", encoding=codec, threads=0) as stream:
             for number, line in enumerate(iter(partial(stream.readline, MAX_DOCUMENT_CHARACTERS + 1), ""), 1):
-                if "\0" in line:  # UTF-16 and binary files decode as UTF-8 without complaint
-                    raise UserError(
-                        f"{path}: not {encoding.upper()} text, as line {number} has a NUL character. {ENCODING_REMEDY}"
-                    )
                 if len(line) > MAX_DOCUMENT_CHARACTERS:
                     raise too_long(f"{path}, line {number}")
                 yield line

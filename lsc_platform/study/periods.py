@@ -5,6 +5,8 @@ from itertools import pairwise
 from typing import NamedTuple
 
 MAX_PERIODS = 100
+# The columns that name two compared periods.
+PAIR = ["period_from", "period_to"]
 _YEAR = r"(-?\d{1,4})\s*(BCE?|AD|CE)?"
 _SPAN = re.compile(rf"{_YEAR}(?:\s*[-–—]\s*{_YEAR})?", re.IGNORECASE)
 _STEPPED = re.compile(r"(.+?),?\s+every\s+([1-9]\d*)\s+years?", re.IGNORECASE)

@@ -18,6 +18,7 @@ from pydantic import (
 from lsc_platform.study.periods import canonical, expand_steps, in_order, parse_span
 
 Format = Literal["tei", "text", "table", "ppc", "conllu", "vertical", "lines"]
+POS_COLUMNS = ("upos", "pos", "tag", "xpos")
 
 
 def _listed(value: Any) -> Any:
@@ -65,13 +66,19 @@ class Source(Settings):
     metadata: str | None = None
     file_column: str | None = None
     date_column: str | None = None
+    date_from: Literal["document", "name", "folder"] | None = None
     text_column: str = "text"
-    columns: list[str] = ["word", "lemma", "pos"]
+    columns: list[str] | None = None
     encoding: Annotated[str, AfterValidator(_known_encoding)] = "utf-8"
 
     @property
     def has_pos(self) -> bool:
-        return self.format != "lines" and "pos" in self.columns
+        return self.format != "lines" and (self.columns is None or bool(set(self.columns) & set(POS_COLUMNS)))
+
+    @property
+    def own_date_key(self) -> str | None:
+        """With a metadata table, `date_column` is one of that table's."""
+        return None if self.metadata else self.date_column
 
 
 class Language(Settings):
@@ -183,6 +190,7 @@ class Study(Settings):
     periods: Annotated[list[PeriodLabel], BeforeValidator(_period_labels), AfterValidator(in_order)]
     languages: Annotated[dict[Annotated[str, AfterValidator(_language_code)], Language], Field(min_length=1)]
     words: Literal["lemma_pos", "lemma"] = "lemma_pos"
+    repeats: Literal["once", "all"] = "once"
     seed: NonNegativeInt = 1
     schedule: str = "0 3 * * *"
     downloads: list[Download] = []

@@ -1,42 +1,73 @@
-"""The `lookup` annotator: simplemma's dictionaries. No download, many languages, no POS."""
+"""The `lookup` annotator: words cut by rule, lemmas from dictionaries. No download, many languages, no POS."""
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 
 import polars as pl
 import simplemma
+from simplemma.tokenizer import TOKREGEX
 
+from lsc_platform.corpus.annotators.lemmas import Setting, lemma_of, verb_cues
 from lsc_platform.corpus.annotators.passages import ANNOTATION_SCHEMA
+from lsc_platform.corpus.dictionary import dictionary_code, listed_lemma
+from lsc_platform.study.languages import determiners
 
-# simplemma keeps "l'homme" and "war--and" as one token each.
-_INNER_BREAK = {
-    **dict.fromkeys(("fr", "it", "ca"), re.compile(r"(?i)\b(\w{1,4}['’])(?=[^\W\d])(?<!jourd['’])|(--+)")),
-    "en": re.compile(r"(?i)(['’]s$)|(--+)"),
+# "U.S." is one token, and so is an elided "qu'" before a space.
+_TOKEN = re.compile(rf"(?:[^\W\d_]\.){{2,}}|(?:[cdjlnsCDJLNS]|[qQ]u)'(?=\s)|{TOKREGEX.pattern}")
+_ELISION = r"(?<![\w-])((?:\w{1,5}|\w+qu)')(?=[^\W\d])"
+_FRENCH_PRONOUN = r"(-t-|-)(?=(?:je|tu|ils?|elles?|on|[nv]ous|ce|moi|toi|lui|leur|les?|la|en|y|ci|là)(?:$|-(?!à)))"
+# Where a token holds several words. What a group matches is a token of its own.
+_INNER_BREAKS = {
+    "fr": re.compile(rf"(?i){_ELISION}|(?<!rendez){_FRENCH_PRONOUN}"),
+    **dict.fromkeys(("it", "ca"), re.compile(rf"(?i){_ELISION}")),
+    "en": re.compile(
+        r"(?i)(n't|'(?:s|ll|re|ve|m))(?='|$)|(?<=^can)(not)$|^(i|you|s?he|it|we|they|who|that|there)(?='d)"
+    ),
 }
-_DASHES = re.compile(r"(--+)")
-
-
-def _lemma(form: str, language: str) -> str:
-    is_acronym = form.isupper() and 2 <= len(form) <= 3  # US is no form of "we", nor NA of "to"
-    return form if is_acronym else simplemma.lemmatize(form, language)
 
 
 def annotate(texts: Sequence[str], language: str) -> pl.DataFrame:
-    inner_break = _INNER_BREAK.get(language, _DASHES)
+    tokens = _tokenise(texts, language)
+    placed = tokens.with_columns(_surroundings(language))
+    kinds = placed.select("form", *Setting._fields).unique()
+    lemmas = [lemma_of(form, Setting(*setting), language) for form, *setting in kinds.iter_rows()]
+    kinds = kinds.with_columns(lemma=pl.Series(lemmas, dtype=pl.String), pos=pl.lit(None, pl.String))
+    return placed.join(kinds, on=["form", *Setting._fields], maintain_order="left").select(ANNOTATION_SCHEMA.names())
+
+
+def _tokenise(texts: Sequence[str], language: str) -> pl.DataFrame:
     rows = []
     for number, text in enumerate(texts):
         cursor = 0
-        for sentence in simplemma.split_sentences(text, language):
+        for sentence in simplemma.split_sentences(text, dictionary_code(language)):
             opens = True
-            for token in simplemma.simple_tokenizer(sentence):
-                for form in (token,) if token.isalpha() else filter(None, inner_break.split(token)):
+            for match in _TOKEN.finditer(sentence):
+                for form in _words_within(match[0], language):
                     start = text.index(form, cursor)
                     rows.append((number, opens, start, form))
                     cursor, opens = start + len(form), False
-    tokens = pl.DataFrame(rows, schema=list(ANNOTATION_SCHEMA.items())[:4], orient="row")
-    forms = tokens["form"].unique()
-    lemmas = pl.Series([_lemma(form, language) for form in forms], dtype=pl.String)
-    return tokens.with_columns(
-        lemma=pl.col("form").replace_strict(forms, lemmas, return_dtype=pl.String),
-        pos=pl.lit(None, pl.String),
-    )
+    return pl.DataFrame(rows, schema=list(ANNOTATION_SCHEMA.items())[:4], orient="row")
+
+
+@lru_cache(maxsize=100_000)
+def _words_within(token: str, language: str) -> tuple[str, ...]:
+    is_one_word = language != "en" and listed_lemma(token.lower(), language) == token.lower()  # as "quelqu'un" is
+    if is_one_word or language not in _INNER_BREAKS:
+        return (token,)
+    return tuple(filter(None, _INNER_BREAKS[language].split(token)))
+
+
+def _surroundings(language: str) -> list[pl.Expr]:
+    """The columns of `Setting`. They are set only where they can matter, so that few kinds of token remain."""
+    form = pl.col("form")
+    previous = pl.when(~pl.col("opens_sentence")).then(form.shift().str.to_lowercase())
+    has_capital = form.str.contains(r"^\p{Lu}")
+    columns = {
+        "after_determiner": previous.is_in(list(determiners(language))),
+        "after_verb_cue": previous.is_in(list(verb_cues(language))),
+        "opens": has_capital & ~previous.str.contains(r"[\w,;]").fill_null(False),
+        "before_capital": has_capital & has_capital.shift(-1),
+        "before_negation": form.shift(-1).str.to_lowercase() == "n't",
+    }
+    return [column.fill_null(False).alias(name) for name, column in columns.items()]

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from lsc_platform.corpus.document import Document, DocumentBuilder
+from lsc_platform.corpus.document import Dating, Document, DocumentBuilder
 from lsc_platform.runtime.text import read_lines
 from lsc_platform.study.schema import Source
 
@@ -13,7 +13,8 @@ def read(path: Path, source: Source) -> Iterator[Document]:
     for number, line in enumerate(read_lines(path, source.encoding), 1):
         builder.where = f"{path}, line {number}"
         for lemma in line.split():
-            builder.add_token(lemma, None, None)
+            builder.add_token(lemma, lemma)
         builder.end_paragraph()
-        yield from builder.full_part()
-    yield builder.finish()
+        if builder.is_full:
+            yield builder.finish(Dating(), goes_on=True)
+    yield builder.finish(Dating())

@@ -29,10 +29,7 @@ def read_ccl(path: Path, encoding: str = "utf-8") -> Iterator[Sentence]:
         if len(forms) == len(lemmas) == len(tags):
             yield forms, lemmas, tags
         elif sentence.find("tok/lex/base") is None:
-            raise UserError(
-                f"{path}, line {sentence.sourceline}: no token of this sentence has a lex/base lemma. "
-                "Remove the file, so that the fallback annotator reads this sitting."
-            )
+            raise UserError(f"{path}, line {sentence.sourceline}: no token of this sentence has a lex/base lemma.")
         else:
             yield _columns([_ccl_token(token) for token in sentence.iter("tok")])
 
@@ -63,9 +60,6 @@ def _nkjp_token(path: Path, segment: Element) -> tuple[str, str, str]:
         elif name == "choice":
             choice = feature.get("fVal", "").rpartition("#")[2]
     if choice not in readings and len(set(readings.values())) != 1:
-        raise UserError(
-            f'{path}, line {segment.sourceline}: no reading of "{form}" is chosen. '
-            "Mend the file, or remove it so that the fallback annotator reads this sitting."
-        )
+        raise UserError(f'{path}, line {segment.sourceline}: no reading of "{form}" is chosen.')
     base, tag = readings.get(choice) or next(iter(readings.values()))
     return form, base or form, tag

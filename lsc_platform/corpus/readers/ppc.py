@@ -1,8 +1,10 @@
 """The Polish Parliamentary Corpus: one folder a sitting, unpacked or inside a zip or tar."""
 
+import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import accumulate
 from pathlib import Path, PurePosixPath
 
 from lsc_platform.corpus.document import PARAGRAPH_BREAK, Document, Tokens, nfc
@@ -11,8 +13,10 @@ from lsc_platform.corpus.readers.archives import unpacked_folders
 from lsc_platform.corpus.readers.polish_layers import Sentence, read_ccl, read_nkjp
 from lsc_platform.corpus.readers.xml import stream_elements
 from lsc_platform.corpus.sentences import abbreviations, ends_sentence
+from lsc_platform.corpus.source_words import source_words
 from lsc_platform.corpus.sources import SITTING_FILES, SITTING_TEXT
-from lsc_platform.corpus.tagsets import to_upos
+from lsc_platform.corpus.stated_dates import stated_date
+from lsc_platform.corpus.tagsets import TagVotes, to_upos
 from lsc_platform.errors import UserError
 from lsc_platform.runtime.text import MAX_DOCUMENT_CHARACTERS, plain_name, too_long
 from lsc_platform.study.schema import Source
@@ -20,6 +24,7 @@ from lsc_platform.study.schema import Source
 _STAGE_NOTE = re.compile(r"(?:\((?:[^()]|\([^()]*\))*\)[\s.,;:*]*)+")
 _SHORT_FORMS = abbreviations("pl")
 _HOUSES = {"sejm": "sejm", "senat": "senat", "sjm": "sejm", "snt": "senat"}
+_LAYERS = {"ann_morphosyntax.xml": read_nkjp, "anno.ccl": read_ccl}
 _SEARCH_AHEAD = 80
 _MAX_UNMATCHED_SHARE = 0.05
 
@@ -50,15 +55,19 @@ def _read_sitting(folder: Path, place: PurePosixPath, label: str, source: Source
     files = {plain_name(file): file for file in sorted(folder.iterdir())}
     metadata = _house_and_kind(place)
     date = _header_date(files["header.xml"], source.encoding) if "header.xml" in files else ""
+    dating = stated_date({"date": date}, "header")
     if not is_wanted(source, date, metadata, undecided=True):
-        return Document("", date, label, metadata)
+        return Document("", dating, label, metadata)
     utterances = _read_utterances(files[SITTING_TEXT], source.encoding)
-    text, tokens = _join(utterances), None
-    if layer := files.get("ann_morphosyntax.xml"):
-        tokens = _align(layer, read_nkjp(layer, source.encoding), utterances)
-    elif layer := files.get("anno.ccl"):
-        tokens = _align(layer, read_ccl(layer, source.encoding), utterances)
-    return Document(text, date, label, metadata, tokens)
+    document = Document(_join(utterances), dating, label, metadata)
+    for name, read_layer in _LAYERS.items():
+        if name in files and not document.tokens:
+            try:
+                document.tokens = _align(files[name], read_layer(files[name], source.encoding), utterances)
+                document.annotation_fault = ""
+            except UserError as error:  # the fallback annotator reads the sitting
+                document.annotation_fault = str(error).removeprefix(f"{folder}{os.sep}").split(". ")[0].rstrip(".")
+    return document
 
 
 def _house_and_kind(place: PurePosixPath) -> dict[str, str]:
@@ -126,7 +135,7 @@ def _join(utterances: list[_Utterance]) -> str:
 def _align(path: Path, sentences: Iterator[Sentence], utterances: list[_Utterance]) -> Tokens:
     """Find the layer's tokens in the utterances, in order, and give them their place in the document."""
     transcript = "\n".join(utterance.text for utterance in utterances)
-    found: list[tuple[int, int, str, str, bool]] = []
+    found: list[tuple[int, int, str, str, str, bool]] = []
     number, begins, cursor, total, unmatched = -1, 0, 0, 0, 0
     ends, shift = -1, None
     for forms, lemmas, tags in sentences:
@@ -147,25 +156,28 @@ def _align(path: Path, sentences: Iterator[Sentence], utterances: list[_Utteranc
                 shift = None if utterance.offset is None else utterance.offset - begins
                 opens = not utterance.continues_sentence
             if shift is not None:
-                found.append((start + shift, cursor + shift, lemma, tag, opens))
+                found.append((start + shift, cursor + shift, form, lemma, tag, opens))
                 opens = False
     if unmatched > _MAX_UNMATCHED_SHARE * total:
-        raise UserError(
-            f"{path}: {unmatched} of its {total} tokens are not in {SITTING_TEXT}. "
-            "Use both files from one release, or remove this one."
-        )
+        raise UserError(f"{path}: {unmatched} of its {total} tokens are not in {SITTING_TEXT}.")
+    if not total and transcript.strip():
+        raise UserError(f"{path}: it has no tokens.")
     found.sort()
-    sentence = -1
+    words = [source_words(form, lemma, tag)[0] for _, _, form, lemma, tag, _ in found]
+    votes = TagVotes()
+    votes.add(tag for _, tag in words)
+    if not (tagset := votes.tagset):
+        raise UserError(f"{path}: its tags ({votes.examples}) are of no known tagset.")
     return Tokens(
-        sentence=[max(sentence := sentence + token[4], 0) for token in found],
+        sentence=[max(opened - 1, 0) for opened in accumulate(int(token[5]) for token in found)],
         start=[token[0] for token in found],
         end=[token[1] for token in found],
-        lemma=[token[2] for token in found],
-        pos=[_pos(token[2], token[3]) for token in found],
+        lemma=[lemma for lemma, _ in words],
+        pos=[_pos(lemma, tag, tagset) for lemma, tag in words],
     )
 
 
-def _pos(lemma: str, tag: str) -> str | None:
+def _pos(lemma: str, tag: str | None, tagset: str) -> str | None:
     """NKJP has no tag for proper nouns, but gives them capitalised lemmas."""
-    upos = to_upos(tag)
+    upos = (to_upos(tag, tagset) or "X") if tag else None
     return "PROPN" if upos == "NOUN" and lemma[:1].isupper() else upos

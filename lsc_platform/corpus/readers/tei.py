@@ -1,24 +1,36 @@
-"""TEI, plain or with `<w lemma="...">`: ELTeC levels 0 to 2, ParlaMint and its `.ana` files."""
+"""TEI, plain or with `<w lemma="...">`: ELTeC, ParlaMint, the Deutsches Textarchiv, EEBO and their like."""
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 
-from lsc_platform.corpus.document import Document, DocumentBuilder
+from lxml import etree
+
+from lsc_platform.corpus.document import Dating, Document, DocumentBuilder
+from lsc_platform.corpus.readers.tei_header import header_dating, header_metadata
+from lsc_platform.corpus.readers.tei_text import mark_after, mark_before, resolve_marks
 from lsc_platform.corpus.readers.xml import feed
-from lsc_platform.corpus.tagsets import to_upos
 from lsc_platform.errors import UserError
 from lsc_platform.runtime.text import MAX_DOCUMENT_CHARACTERS, too_long
 from lsc_platform.study.schema import Source
 
 MAX_DEPTH = 256
-_NOT_THE_TEXT = {"note", "fw", "desc", "figDesc", "del", "kinesic", "vocal", "incident", "linkGrp", "gap"}
-_REJECTED_CHOICES = {"sic", "abbr", "reg"}
-_BLOCKS = {"p", "head", "div", "lg", "u", "ab", "sp", "speaker", "item", "cell", "trailer", "label", "stage"}
-_LINES = {"l", "lb", "cb"}
-# Where a header may date its text, best first. Digital editions and releases date only the file.
-_DATE_PLACES = ("firstEdition", "creation", "setting", "printSource", "source")
-_METADATA = ("author", "title")
+_DOCUMENTS = ("TEI", "TEI.2")
+_ROOTS = (*_DOCUMENTS, "teiCorpus", "teiHeader", "taxonomy", "listPerson", "listOrg")
+_NOT_THE_TEXT = {
+    "note", "fw", "desc", "figDesc", "del", "surplus", "kinesic", "vocal", "incident", "linkGrp", "gap", "wit",
+    "witDetail", "am",
+}  # fmt: skip
+# Of the readings in these the first counts, unless it is one of the rejected.
+_ALTERNATIVES = ("choice", "app", "rdgGrp")
+_REJECTED_READINGS = ("sic", "abbr", "reg")
+_BLOCKS = {
+    "body", "p", "head", "div", *(f"div{level}" for level in range(8)), "lg", "u", "ab", "sp", "speaker", "stage",
+    "list", "item", "label", "table", "row", "cell", "trailer", "opener", "closer", "dateline", "salute", "signed",
+    "byline", "argument", "epigraph", "postscript", "castItem", "addrLine", "figure", "floatingText", "titlePart",
+    "docAuthor", "entry", "post",
+}  # fmt: skip
 
 
 def read(path: Path, source: Source) -> Iterator[Document]:
@@ -28,96 +40,147 @@ def read(path: Path, source: Source) -> Iterator[Document]:
         target.finished.clear()
 
 
+@dataclass
+class _Open:
+    name: str
+    attributes: Mapping[str, str]
+    has_reading: bool = False
+
+
 class _TeiTarget:
-    """An lxml parser target, so that memory holds a text but never its tree."""
+    """An lxml parser target, so that memory holds a text and its header, but never the body's tree."""
 
     def __init__(self, path: Path) -> None:
         self.finished: list[Document] = []
         self._path = path
-        self._builder = DocumentBuilder(path)
-        self._open: list[tuple[str, Mapping[str, str]]] = []
-        self._text: list[str] = []
-        self._text_length = self._bodies = self._tokens_open = self._count = 0
-        self._skipped_from: int | None = None
-        self._inner_words: list[Mapping[str, str]] = []
-        self._dates: dict[str, str] = {}
-        self._metadata: dict[str, str] = {}
+        self._body = _Body(DocumentBuilder(path))
+        self._names: list[str] = []
+        self._header: etree.TreeBuilder | None = None
+        self._dating, self._metadata = Dating(), dict[str, str]()
+        self._count = self._length = 0
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         name = tag.rpartition("}")[2]
-        if not self._open and name not in (
-            "TEI",
-            "TEI.2",
-            "teiCorpus",
-            "teiHeader",
-            "taxonomy",
-            "listPerson",
-            "listOrg",
-        ):
+        if not self._names and name not in _ROOTS:
             raise UserError(f"{self._path}: <{name}> is not the root of a TEI file. Move the file away.")
-        if len(self._open) >= MAX_DEPTH:
+        if len(self._names) >= MAX_DEPTH:
             raise UserError(f"{self._path}: elements may nest {MAX_DEPTH} deep. Flatten the XML.")
-        parent = self._open[-1][0] if self._open else ""
-        self._open.append((name, attributes))
-        if name in ("TEI", "TEI.2"):
-            self._dates, self._metadata = {}, {}
-        elif name == "body":
-            self._take_text() if not self._bodies else self._boundary(name, attributes)
-            self._bodies += 1
-        elif not self._bodies:
-            if name == "date" or name in _METADATA:
-                self._take_text()
-        elif self._skipped_from is None:
-            if name in _NOT_THE_TEXT or (parent == "choice" and name in _REJECTED_CHOICES):
-                self._skipped_from = len(self._open)
-            elif name in ("w", "pc"):
-                self._start_token(attributes)
-            else:
-                self._boundary(name, attributes)
+        if name in _DOCUMENTS:
+            self._dating, self._metadata, self._length = Dating(), {}, 0
+        elif name == "teiHeader" and self._names and self._names[-1] in _DOCUMENTS:
+            self._header = etree.TreeBuilder()
+        self._names.append(name)
+        if self._header is not None:
+            self._header.start(name, dict(attributes))
+        elif self._body.is_open or name == "body":
+            self._body.start(name, attributes)
 
     def data(self, text: str) -> None:
-        if self._skipped_from is None:
-            self._text.append(text)
-            self._text_length += len(text)
-            if self._text_length > MAX_DOCUMENT_CHARACTERS:
+        if not text.isspace():
+            self._length += len(text)
+            if self._length > MAX_DOCUMENT_CHARACTERS:
                 raise too_long(self._path)
+        if self._header is not None:
+            self._header.data(text)
+        elif self._body.is_open:
+            self._body.data(text)
 
     def end(self, tag: str) -> None:
-        depth = len(self._open)
-        name, attributes = self._open.pop()
-        if self._skipped_from is not None:
-            if depth == self._skipped_from:
-                self._skipped_from = None
-        elif name in ("TEI", "TEI.2"):
-            self._end_document()
-        elif not self._bodies:
-            self._end_in_header(name, attributes)
-        elif name in ("w", "pc"):
-            self._end_token(attributes)
-        else:
-            self._boundary("p" if name == "body" else name, attributes)
-            self._bodies -= name == "body"
+        name = self._names.pop()
+        if self._header is not None:
+            element = self._header.end(name)
+            if element.getparent() is None:
+                self._dating, self._metadata, self._header = header_dating(element), header_metadata(element), None
+        elif self._body.is_open:
+            self._body.end()
+        elif name in _DOCUMENTS:
+            self._count += 1
+            label = f"text {self._count}" if self._names else ""
+            self.finished.append(self._body.finish(self._dating, label, self._metadata))
 
     def close(self) -> None:
         pass
 
+
+class _Body:
+    """Turns the events within `<body>` into a document's text and tokens."""
+
+    def __init__(self, builder: DocumentBuilder) -> None:
+        self._builder = builder
+        self._open: list[_Open] = []
+        self._text: list[str] = []
+        self._skipped_from: int | None = None
+        self._tokens_open = self._tokens_seen = 0
+        self._inner_words: list[Mapping[str, str]] = []
+        self._heading_began = (0, 0)  # characters and tokens so far
+        self._bare_headings: list[tuple[int, int]] = []
+        self._is_speech = False
+
+    @property
+    def is_open(self) -> bool:
+        return bool(self._open)
+
+    def start(self, name: str, attributes: Mapping[str, str]) -> None:
+        parent = self._open[-1] if self._open else _Open("", {})
+        if name == "pc" and (attributes.get("force") == "weak" or not (attributes or self._tokens_seen)):
+            name = "c"  # a hyphen at a line's end, or punctuation in a text without tokens
+        elif name == "seg" and parent.name == "u":
+            name = "p"
+        self._open.append(_Open(name, attributes))
+        if self._skipped_from is not None:
+            return
+        self._text.append(mark_before(name, attributes))
+        if name in _NOT_THE_TEXT or _is_passed_over(name, parent):
+            self._skipped_from = len(self._open)
+        elif name in ("w", "pc"):
+            self._start_token(attributes)
+        else:
+            self._boundary(name)
+            self._is_speech |= name == "u"
+            if name == "head":
+                self._heading_began = self._builder.length, self._tokens_seen
+
+    def data(self, text: str) -> None:
+        if self._skipped_from is None:
+            self._text.append(text)
+
+    def end(self) -> None:
+        depth, element = len(self._open), self._open.pop()
+        if self._skipped_from is not None:
+            if depth == self._skipped_from:
+                self._skipped_from = None
+        elif element.name in ("w", "pc"):
+            self._end_token(element.attributes)
+        else:
+            self._text.append(mark_after(element.name))
+            self._boundary(element.name)
+            if element.name == "head":
+                self._end_heading()
+
+    def finish(self, dating: Dating, label: str, metadata: Mapping[str, str]) -> Document:
+        document = self._builder.finish(dating, label, metadata)
+        if self._is_speech or document.tokens:  # there, a heading without tokens is the editors'
+            document.blank(self._bare_headings)
+        self._bare_headings, self._is_speech, self._tokens_seen = [], False, 0
+        return document
+
     def _take_text(self) -> str:
-        text = "".join(self._text)
-        self._text, self._text_length = [], 0
+        text, self._text = resolve_marks("".join(self._text)), []
         return text
 
-    def _boundary(self, name: str, attributes: Mapping[str, str]) -> None:
-        if self._tokens_open:
-            return
-        if name in _BLOCKS or (name == "seg" and self._open[-1 - (self._open[-1][0] == "seg")][0] == "u"):
+    def _boundary(self, name: str) -> None:
+        if not self._tokens_open and (name in _BLOCKS or name == "s"):
             self._builder.add_text(self._take_text())
-            self._builder.end_paragraph()
-        elif name == "s":
-            self._builder.add_text(self._take_text())
-            self._builder.end_sentence()
-        elif name in _LINES:
-            joined = attributes.get("break") == "no"
-            self._text = [self._take_text().rstrip()] if joined else [*self._text, " "]
+            if name == "s":
+                self._builder.end_sentence()
+            else:
+                self._builder.end_paragraph()
+
+    def _end_heading(self) -> None:
+        start, tokens_before = self._heading_began
+        if tokens_before == self._tokens_seen and self._builder.length > start:
+            self._bare_headings.append((start, self._builder.length))
+        self._heading_began = self._builder.length, self._tokens_seen
 
     def _start_token(self, attributes: Mapping[str, str]) -> None:
         if self._tokens_open:
@@ -137,38 +200,21 @@ class _TeiTarget:
         if join in ("left", "both") or (not join and form in (",", ".", ";", ")")):
             self._builder.glue()
         if form:
-            self._builder.add_token(form, first.get("lemma"), _pos(first), join not in ("right", "both"))
+            self._tokens_seen += 1
+            self._builder.add_token(form, first.get("lemma", ""), _tag(first), join not in ("right", "both"))
             for word in others:
-                self._builder.add_contracted(word.get("lemma", form), _pos(word))
-
-    def _end_in_header(self, name: str, attributes: Mapping[str, str]) -> None:
-        within = dict(self._open)
-        if name == "date" and (place := _date_place(within)):
-            stated = (attributes.get(key) for key in ("when", "from", "notBefore"))
-            date = next(filter(None, stated), " ".join(self._take_text().split()))
-            if any(character.isdigit() for character in date):
-                self._dates.setdefault(place, date)
-        elif name in _METADATA and "titleStmt" in within:
-            self._metadata.setdefault(name, " ".join(self._take_text().split()))
-        elif "textDesc" in within and "key" in attributes:
-            self._metadata[name.lower()] = attributes["key"]
-
-    def _end_document(self) -> None:
-        self._count += 1
-        date = next((self._dates[place] for place in _DATE_PLACES if place in self._dates), "")
-        label = f"text {self._count}" if self._open else ""
-        self.finished.append(self._builder.finish(date, label, self._metadata))
+                self._builder.add_contracted(form, word.get("lemma", ""), _tag(word))
 
 
-def _date_place(within: Mapping[str, Mapping[str, str]]) -> str | None:
-    if "sourceDesc" not in within:
-        return next((place for place in ("creation", "setting") if place in within), None)
-    if "author" in within:
-        return None
-    kind = within.get("bibl", {}).get("type", "")
-    return None if kind == "digitalSource" else kind if kind in _DATE_PLACES else "source"
+def _is_passed_over(name: str, parent: _Open) -> bool:
+    if parent.name not in _ALTERNATIVES:
+        return False
+    if parent.has_reading or name in _REJECTED_READINGS:
+        return True
+    parent.has_reading = True
+    return False
 
 
-def _pos(attributes: Mapping[str, str]) -> str | None:
+def _tag(attributes: Mapping[str, str]) -> str:
     upos = re.search(r"UPosTag=(\w+)", attributes.get("msd", ""))
-    return to_upos(upos[1] if upos else attributes.get("pos", ""))
+    return upos[1] if upos else attributes.get("pos") or attributes.get("c5", "")

@@ -1,4 +1,4 @@
-"""Vertical text (CWB, Sketch Engine, COHA): a token a line, with the columns that the source names."""
+"""Vertical text (CWB, Sketch Engine, Korp, COHA): a token a line, between XML-like tags."""
 
 import html
 import re
@@ -6,62 +6,114 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lsc_platform.corpus.document import Document, DocumentBuilder
-from lsc_platform.corpus.tagsets import to_upos
+from lsc_platform.corpus.readers.vertical_columns import Columns
+from lsc_platform.corpus.stated_dates import DATE_KEYS, stated_date
 from lsc_platform.errors import UserError
 from lsc_platform.runtime.tables import column_key
 from lsc_platform.runtime.text import read_lines
 from lsc_platform.study.schema import Source
 
-_TAG = re.compile(r"<(/?)([\w?!:.-]+)([^\t]*?)/?>\s*")
-_ATTRIBUTE = re.compile(r"""([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)')""")
-_SWAPPED_TOKENS = 10
+_TAG = re.compile(r"<(/?)([\w?!:.-]+)((?:[^\t]|\t(?=[\w:.-]+=))*?)/?>\s*")
+_ATTRIBUTE = re.compile(r"""([\w:.-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+))""")
 _COHA_TEXT = re.compile(r"(?:@@|##)(\d+)")
+_COHA_END = "q!"
+_DOCUMENTS = ("doc", "text", "document")
+_SENTENCES = ("s", "sentence", "sent")
+_PARAGRAPHS = ("p", "paragraph", "para", "head")
+# A date on these is one that the text mentions, or an editor's.
+_INLINE = ("date", "ne", "name", "note", "time", "timex", "timex3", "ref", "quote", "q")
+
+
+class _Elements:
+    """The open elements, and what they say of the document that the next token is in."""
+
+    def __init__(self, date_key: str | None) -> None:
+        self._date_keys = {*DATE_KEYS, column_key(date_key or "date")}
+        self._open: dict[str, tuple[int, dict[str, str]]] = {}  # by name, outermost first
+
+    def open(self, name: str, attributes: dict[str, str], line: int) -> None:
+        if re.match(r"\d{4}-\d\d", attributes.get("from", "")):  # ParlaMint's name for it
+            attributes.setdefault("datefrom", attributes["from"])
+        self.close(name)
+        self._open[name] = line, attributes
+
+    def close(self, name: str) -> None:
+        self._open.pop(name, None)
+
+    def document(self) -> tuple[int, dict[str, str]]:
+        """The line that starts the innermost document, and its metadata. An inner date replaces an outer one."""
+        start, metadata, outer = 0, dict[str, str](), dict[str, str]()
+        for name, (line, attributes) in self._open.items():
+            dates = {key: attributes[key] for key in self._date_keys & attributes.keys() if attributes[key]}
+            if dates:
+                outer, metadata = self._undated(outer), self._undated(metadata)
+            outer |= attributes
+            if name in _SENTENCES + _PARAGRAPHS:
+                metadata |= dates
+            elif name in _DOCUMENTS or dates:
+                start, metadata = line, dict(outer)
+        return start, metadata
+
+    def _undated(self, attributes: dict[str, str]) -> dict[str, str]:
+        return {key: value for key, value in attributes.items() if key not in self._date_keys}
 
 
 def read(path: Path, source: Source) -> Iterator[Document]:
-    if "word" not in source.columns:
-        raise UserError(f'{path}: the source\'s `columns` must name "word", as in ["word", "lemma", "pos"].')
-    builder, metadata = DocumentBuilder(path), dict[str, str]()
-    marks_sentences, swapped = False, 0
+    builder, columns, elements = DocumentBuilder(path), Columns(path, source.columns), _Elements(source.own_date_key)
+    current, has_moved, marks_sentences = elements.document(), False, False
 
-    def heading() -> tuple[str, str, dict[str, str]]:
-        return metadata.get("date") or metadata.get("year", ""), metadata.get("id", ""), metadata
+    def finish(goes_on: bool = False) -> Document:
+        _, metadata = current
+        dating = stated_date(metadata, "attribute", source.own_date_key)
+        document = builder.finish(dating, metadata.get("id", ""), metadata, goes_on)
+        if builder.tags.are_no_tags:
+            raise UserError(
+                f"{path}: the pos column holds no tags, but {builder.tags.examples}. Give the source its `columns` "
+                'in their order, such as columns = ["word", "pos", "lemma"]; those with other names are passed over.'
+            )
+        return document
 
     for number, line in enumerate(read_lines(path, source.encoding), 1):
-        fields = line.rstrip("\n").split("\t")
-        token = dict(zip(source.columns, fields, strict=False))
-        tag, coha_text = _TAG.fullmatch(line), _COHA_TEXT.fullmatch(token.get("word", ""))
-        if coha_text or (tag and tag[2] in ("doc", "text")):
-            if not builder.is_empty:
-                yield builder.finish(*heading())
-                metadata = {}
-            metadata |= {"id": coha_text[1]} if coha_text else _attributes(line)
-        elif tag and tag[2] == "g":
-            builder.glue()
-        elif (tag and tag[2] in ("s", "p")) or not line.strip() or token.get("word") == "<p>":
-            marks_sentences |= bool(tag and tag[2] == "s")
-            yield from builder.full_part(*heading())
-        elif not tag:
-            if len(fields) < len(source.columns):
-                raise UserError(
-                    f"{path}, line {number}: expected the tab-separated columns {', '.join(source.columns)}. "
-                    "Mend the line, or set the source's `columns`."
-                )
-            form, lemma = html.unescape(token["word"]), html.unescape(token.get("lemma", ""))
-            if "lemma" in token:  # many words are their own lemma, and none is its own tag
-                swapped += form.isalpha() * ((token.get("pos") == form) - (lemma == form))
-            if swapped > _SWAPPED_TOKENS:
-                raise UserError(
-                    f"{path}, line {number}: the pos column holds lemmas. "
-                    'Give the source its order of `columns`, such as columns = ["word", "pos", "lemma"].'
-                )
-            if form.strip():
-                builder.add_token(form, None if lemma == "<unknown>" else lemma, to_upos(token.get("pos", "")))
-            if not marks_sentences and form in (".", "!", "?"):
-                yield from builder.full_part(*heading())
-    if not builder.is_empty or metadata.get("id"):
-        yield builder.finish(*heading())
+        if line.isspace():
+            builder.end_sentence()
+        elif tag := _TAG.fullmatch(line.lstrip(" ")):
+            name = tag[2].lower()
+            marks_sentences |= name in _SENTENCES
+            columns.read_comment(line)
+            _mark_boundary(builder, name)
+            if tag[1]:
+                elements.close(name)
+            elif name not in _INLINE and name[0] not in "!?":
+                elements.open(name, _attributes(tag[3]), number)
+            has_moved = True
+        elif token := columns.read_token(line, number):
+            form = token[0]
+            if coha_text := _COHA_TEXT.fullmatch(form):
+                elements.open("text", {"id": coha_text[1]}, number)
+                has_moved = True
+            elif form == "<p>":
+                builder.end_paragraph()
+            elif form != _COHA_END:
+                following = elements.document() if has_moved else current
+                if following != current and builder.length:
+                    yield finish()
+                elif builder.is_full and not builder.is_in_sentence:
+                    yield finish(goes_on=True)
+                current, has_moved = following, False
+                builder.add_token(*token)
+                if not marks_sentences and form in (".", "!", "?"):
+                    builder.end_sentence()
+    yield finish()
 
 
-def _attributes(tag: str) -> dict[str, str]:
-    return {column_key(name): html.unescape(double or single) for name, double, single in _ATTRIBUTE.findall(tag)}
+def _mark_boundary(builder: DocumentBuilder, name: str) -> None:
+    if name == "g":
+        builder.glue()
+    elif name in _SENTENCES:
+        builder.end_sentence()
+    elif name in _PARAGRAPHS:
+        builder.end_paragraph()
+
+
+def _attributes(text: str) -> dict[str, str]:
+    return {column_key(name): html.unescape("".join(values)) for name, *values in _ATTRIBUTE.findall(text)}

@@ -10,6 +10,7 @@ from lsc_platform.runtime.artefacts import Check
 _MAX_IMBALANCE = 10
 _MAX_DOCUMENT_SHARE = 1 / 3
 _MAX_UNDATED_SHARE = 0.1
+_MAX_OUTSIDE_SHARE = 0.25
 _MIN_LANGUAGE_SHARE = 0.8
 _MAX_GARBLED_SHARE = 1e-4
 
@@ -22,8 +23,6 @@ def check_sizes(catalogue: pl.DataFrame, documents: pl.DataFrame, period: str) -
     name, largest = max(
         wholes.select("name", "characters").sort("name").rows(), key=lambda row: row[1], default=("", 0)
     )
-    wanted = catalogue.filter("wanted", part=0)
-    undated = len(wanted.filter(reason="undated"))
     return [
         check(
             "has_documents",
@@ -43,11 +42,25 @@ def check_sizes(catalogue: pl.DataFrame, documents: pl.DataFrame, period: str) -
             f"The largest document, {name}, is {largest / size:.0%} of {period}.",
             "Its topic may pass for change; add documents.",
         ),
+    ]
+
+
+def check_dates(catalogue: pl.DataFrame) -> list[Check]:
+    wanted = catalogue.filter("wanted", part=0)
+    undated, outside = len(wanted.filter(reason="undated")), wanted.filter(reason="outside the periods")["year"]
+    years = f", from {outside.min()!s} to {outside.max()!s}" if len(outside) else ""
+    return [
         check(
             "documents_are_dated",
             undated <= _MAX_UNDATED_SHARE * len(wanted),
             f"{undated:,} of {len(wanted):,} documents have no date and are left out.",
             "left_out.csv names them; date them in a metadata table.",
+        ),
+        check(
+            "documents_are_in_the_periods",
+            len(outside) <= _MAX_OUTSIDE_SHARE * len(wanted),
+            f"{len(outside):,} of {len(wanted):,} documents are outside the periods{years}.",
+            "Check their years in documents.csv. If you mean to leave them out, give the source `years`.",
         ),
     ]
 
@@ -71,3 +84,13 @@ def check_texts(findings: list[tuple[int, Counter[str]]], documents: pl.DataFram
             "Export the texts again as UTF-8, or mend the source's encoding.",
         ),
     ]
+
+
+def check_units(name: str, column: str | None) -> Check:
+    wanted = f"documents by {column}" if column else "documents"
+    return check(
+        "whole_documents_are_shuffled",
+        name == wanted,
+        f"The null shuffles {name}.",
+        f"A period has too few {wanted}, so one author's or document's habits can pass for change.",
+    )

@@ -11,6 +11,7 @@ from lsc_platform.corpus import quality
 from lsc_platform.corpus.catalogue import (
     CATALOGUE_COLUMNS,
     assign_periods,
+    documents_table,
     metadata_values,
     name_documents,
     once_each,
@@ -18,13 +19,14 @@ from lsc_platform.corpus.catalogue import (
 from lsc_platform.corpus.sources import SourceFile, list_files
 from lsc_platform.corpus.token_table import OWN_TOKENS, SHARD_CHARACTERS, shard_path
 from lsc_platform.pipeline.stage import Job, Output, Place, stage
-from lsc_platform.pipeline.stages.corpus_checks import check_sizes, check_texts
+from lsc_platform.pipeline.stages.corpus_checks import check_dates, check_sizes, check_texts
 from lsc_platform.runtime.batches import batched_by_weight
 from lsc_platform.runtime.cache import Cache, CacheIndex
 from lsc_platform.runtime.code import module_version
 from lsc_platform.runtime.files import digest
 from lsc_platform.runtime.watching import content_digests
 from lsc_platform.study.folder import DataFolder
+from lsc_platform.study.languages import base_code
 from lsc_platform.study.schema import Source
 
 _BYTES_PER_READING_TASK = 8_000_000
@@ -68,20 +70,12 @@ def source_files(job: Job) -> Output:
 
 def _read_sources(job: Job) -> tuple[pl.DataFrame, CacheIndex]:
     """Every document of the language, without its text, and the cache that holds the texts."""
-    from lsc_platform.corpus.metadata import match_metadata
-    from lsc_platform.corpus.reading import FileToRead, read_into
+    from lsc_platform.corpus.dating import without_belied_paths
+    from lsc_platform.corpus.reading import FileToRead, files_to_read, read_into
 
     files, sources = [], job.study.languages[job.language].sources
     for source in sources:
-        found = _digested(source, job.folder)
-        names = [file.name for file, _ in found]
-        metadata = match_metadata(job.folder.resolve(source.metadata), source, names) if source.metadata else {}
-        settings = source.model_dump(exclude={"path"})
-        for file, digests in found:
-            cells = metadata.get(file.name, {})
-            place = file.path.parts[-5:] if source.format == "ppc" else file.name  # it tells house and kind
-            key = digest(settings, place, list(digests.values()), cells)
-            files.append(FileToRead(key, file.name, file.path, digests, source, cells))
+        files += files_to_read(source, job.folder, *zip(*_digested(source, job.folder), strict=True))
     cache = Cache.of(job.folder, "documents", module_version("lsc_platform.corpus.reading"))
     with cache.lock(job.language):
         index = cache.index()
@@ -99,7 +93,10 @@ def _read_sources(job: Job) -> tuple[pl.DataFrame, CacheIndex]:
     index = cache.index()
     job.keep(index.packs_of(file.key for file in files))
     listed = pl.DataFrame(
-        [(file.key, file.name, str(file.path), sources.index(file.source), file.source.period) for file in files],
+        [
+            (each.key, each.file.name, str(each.file.path), sources.index(each.source), each.source.period)
+            for each in files
+        ],
         schema={
             **dict.fromkeys(("key", "file", "path"), pl.String),
             "source": pl.Int64,
@@ -112,7 +109,7 @@ def _read_sources(job: Job) -> tuple[pl.DataFrame, CacheIndex]:
     for (number,), own in documents.filter(~pl.col("wanted").any().over("source")).group_by("source"):
         for column in sources[number].where:  # a misspelt name would filter out everything
             metadata_values(own, column, f"languages.{job.language}.sources.{number}.where")
-    return once_each(documents), index
+    return without_belied_paths(once_each(documents)), index
 
 
 def _write_texts(index: CacheIndex, documents: pl.DataFrame, path: Path, language: str) -> tuple[int, Counter[str]]:
@@ -127,25 +124,28 @@ def _write_texts(index: CacheIndex, documents: pl.DataFrame, path: Path, languag
 @stage(
     "period",
     needs=["source_files"],
-    reads=["periods", "languages.*.sources"],
+    reads=["periods", "repeats", "languages.*.sources"],
     checks=[
         "has_documents",
         "periods_are_balanced",
         "no_document_dominates",
         "documents_are_dated",
+        "documents_are_in_the_periods",
         "language_is_right",
         "text_is_not_garbled",
     ],
 )
 def corpus(job: Job) -> Output:
     """A period's documents, and those that are left out, each with its reason."""
+    from lsc_platform.corpus.repeats import boilerplate_table, find_repeats
+
     listed, index = _read_sources(job)
     catalogue = assign_periods(name_documents(listed), job.study.periods)
     documents = catalogue.filter(period=job.period).with_row_index("document")
     shards = list(
         batched_by_weight(range(len(documents)), documents["characters"].to_list().__getitem__, SHARD_CHARACTERS)
     )
-    code = job.language.partition("_")[0]
+    code = base_code(job.language)
     calls = [
         partial(_write_texts, index.only(part["key"]), part, shard_path(job.out, number), code)
         for number, rows in enumerate(shards)
@@ -154,21 +154,34 @@ def corpus(job: Job) -> Output:
     findings = job.map("collecting documents", calls)
     shard_of = pl.Series("shard", [number for number, rows in enumerate(shards) for _ in rows], dtype=pl.UInt32)
     table = documents.with_columns(shard_of, pl.col("whole").rle_id()).select(
-        "document", "name", "date", "year", "characters", "metadata", "whole", "shard", "content"
+        "document", "name", "date", "year", "characters", "metadata", "whole", "shard", "content", "annotation_fault"
     )
+    searched = catalogue if job.study.repeats == "once" else catalogue.clear()
+    repeats = find_repeats(searched, index.scan(listed["key"].unique()))
+    copies = repeats.filter(~pl.col("is_first")).join(documents, on=["key", "position"])
     left_out = catalogue.filter(pl.col("reason").is_not_null(), part=0).select("name", "date", "reason")
     empty = [period for period in job.study.periods if period not in catalogue["period"]]
     reasons: dict[str, Any] = {f"left out: {reason}": count for reason, count in Counter(left_out["reason"]).items()}
+    # The periods' tables are published as one, so those without a period come once, at its end.
+    is_listed = (pl.col("period") == job.period).fill_null(job.period == job.study.periods[-1])
     return Output(
+        results={"documents": documents_table(catalogue.filter(is_listed), job.language)},
         tables={
             "corpus": table,
             "left_out": left_out,
+            "repeats": copies.select("document", start="paragraph_start", end="paragraph_end").sort(pl.all()),
+            "boilerplate": boilerplate_table(catalogue, repeats, index),
             "empty_periods": pl.DataFrame({"period": empty}, {"period": pl.String}),
         },
         metadata={
             "documents": table["whole"].n_unique(),
             "characters": int(table["characters"].sum()),
+            "repeated paragraphs": len(copies),
             **reasons,
         },
-        checks=[*check_sizes(catalogue, table, job.period), *check_texts(findings, table, code)],
+        checks=[
+            *check_sizes(catalogue, table, job.period),
+            *check_dates(catalogue),
+            *check_texts(findings, table, code),
+        ],
     )

@@ -6,21 +6,24 @@ from pathlib import Path
 import polars as pl
 
 from lsc_platform.corpus.annotators.availability import annotator_release
-from lsc_platform.corpus.token_table import shard_path, shard_paths
+from lsc_platform.corpus.token_table import Stretches, shard_path, shard_paths
 from lsc_platform.errors import UserError
 from lsc_platform.pipeline.stage import Job, Output, Place, check, stage
+from lsc_platform.runtime.artefacts import Check
 from lsc_platform.runtime.cache import Cache, CacheIndex
 from lsc_platform.runtime.code import module_version
+from lsc_platform.study.languages import base_code
 
 # Headings and the like, which annotated editions often leave bare.
 _MAX_BARE_SHARE = 0.02
-Stretches = dict[int, list[tuple[int, int]]]
+_MAX_UNUSABLE_SHARE = 0.1
+ANNOTATED_TOKENS = "tokens from the annotator"
 
 
 def _annotator_release(place: Place) -> str | None:
     language = place.study.languages[place.language]
     name = language.fallback_annotator if language.annotator == "source" else language.annotator
-    return annotator_release(place.folder.resolve_model(name), place.language.partition("_")[0]) if name else None
+    return annotator_release(place.folder.resolve_model(name), base_code(place.language)) if name else None
 
 
 @stage(
@@ -28,7 +31,7 @@ def _annotator_release(place: Place) -> str | None:
     needs=["corpus"],
     reads=["languages.*.annotator", "languages.*.fallback_annotator"],
     watches=_annotator_release,
-    checks=["offsets_match_tokens"],
+    checks=["offsets_match_tokens", "source_annotation_is_usable"],
 )
 def tokens(job: Job) -> Output:
     """The token table: document, sentence, character offsets, form, lemma and POS of every token."""
@@ -57,6 +60,7 @@ def tokens(job: Job) -> Output:
     for document, shard, content in to_annotate.select("document", "shard", "content").iter_rows():
         keys[shard][document] = content
     index, annotated = _annotate(job, annotator, shards, keys) if annotator else (CacheIndex({}), 0)
+    repeats = corpus.table("repeats").join(documents.select("document", "shard"), on="document")
     calls = [
         partial(
             write_tokens,
@@ -65,15 +69,20 @@ def tokens(job: Job) -> Output:
             index.only(keys[number].values()),
             keys[number],
             bare[number],
+            repeats.filter(shard=number).drop("shard"),
+            base_code(job.language),
         )
         for number, shard in enumerate(shards)
     ]
-    total, missed = map(sum, zip(*job.map("collecting tokens", calls), strict=True))
+    faulty = documents.filter(pl.col("annotation_fault") != "", settings.annotator == "source")
+    total, from_annotator, missed = map(sum, zip(*job.map("collecting tokens", calls), strict=True))
     return Output(
         metadata={
             "tokens": total,
             "annotator": job.watched or "source",
             "documents annotated now": annotated,
+            ANNOTATED_TOKENS: from_annotator,
+            "documents whose own annotation is unusable": len(faulty),
             "documents with the source's lemmas only": len(documents) - len(to_annotate),
         },
         checks=[
@@ -82,8 +91,19 @@ def tokens(job: Job) -> Output:
                 missed == 0,
                 f"The offsets of {missed:,} of {total:,} tokens miss their form.",
                 "The pipeline's tokeniser changes the text; use another.",
-            )
+            ),
+            _check_own_annotation(faulty, len(documents)),
         ],
+    )
+
+
+def _check_own_annotation(faulty: pl.DataFrame, documents: int) -> Check:
+    example = f" In {faulty['name'][0]}: {faulty['annotation_fault'][0]}." if len(faulty) else ""
+    return check(
+        "source_annotation_is_usable",
+        len(faulty) <= _MAX_UNUSABLE_SHARE * documents,
+        f"The source's lemmas or tags cannot be used in {len(faulty):,} of {documents:,} documents.{example}",
+        "documents.csv gives each reason. Mend the files, or name a spaCy pipeline as the annotator.",
     )
 
 
@@ -91,8 +111,9 @@ def _require_lemmas(documents: pl.DataFrame, stretches: Stretches, language: str
     for document, spans in stretches.items():
         share = sum(end - start for start, end in spans) / documents["characters"][document]
         if share > _MAX_BARE_SHARE:
+            cause = f" ({fault})" if (fault := documents["annotation_fault"][document]) else ""
             raise UserError(
-                f"{documents['name'][document]}: {share:.0%} of its text has no lemmas of its own. In "
+                f"{documents['name'][document]}: {share:.0%} of its text has no lemmas of its own{cause}. In "
                 f'[languages.{language}], set fallback_annotator (or annotator) to a spaCy pipeline or "lookup".'
             )
 
@@ -101,7 +122,7 @@ def _annotate(job: Job, annotator: str, shards: list[Path], keys: list[dict[int,
     """Annotate the documents whose text is new. Each shard is stored as it ends, so a killed run resumes."""
     from lsc_platform.corpus.annotation import annotate_into
 
-    code, name = job.language.partition("_")[0], job.folder.resolve_model(annotator)
+    code, name = base_code(job.language), job.folder.resolve_model(annotator)
     cache = Cache.of(job.folder, "tokens", module_version("lsc_platform.corpus.annotation"), job.watched, code)
     index = cache.index()
     new = [{document: key for document, key in each.items() if key not in index} for each in keys]

@@ -1,0 +1,151 @@
+"""What a TEI header says: author, title and the like, and when the text was written or first published."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from lsc_platform.corpus.dates import parse_years
+from lsc_platform.corpus.document import Dating
+from lsc_platform.corpus.readers.xml import Element
+from lsc_platform.study.periods import Span
+
+# A serial, a revision or a bibliographer's slip moves a date by less than this.
+_YEARS_OF_GRACE = 20
+# ELTeC's last slot ends in 1920, but collections that lacked novels filled it up to 1940.
+_TIME_SLOTS = {"T1": Span(1840, 1859), "T2": Span(1860, 1879), "T3": Span(1880, 1899), "T4": Span(1900, 1940)}
+# A date within these is a person's, a file's or an archive's.
+_ABOUT_OTHERS = {
+    "author", "editor", "persName", "person", "respStmt", "particDesc", "revisionDesc", "encodingDesc", "title",
+    "acquisition", "provenance", "additional", "availability", "note", "notesStmt",
+}  # fmt: skip
+_ORIGINAL_TYPE = re.compile(r"(?i)first|orig|creation|writ|compos")
+_DIGITAL_TYPE = re.compile(r"(?i)digit|electronic|online|access|download|release|scan")
+_PRINT_TYPE = re.compile(r"(?i)print")
+_FIRST_EDITION_IN_PROSE = re.compile(
+    r"(?i)\b(?:first (?:published|printed|publication|edition|ed\b|appeared|issued)|1st ed"
+    r"|original(?:ly)? (?:published|printed|publication|edition)|(?:written|composed)(?= (?:in |c\.? ?|about )?\d{4})"
+    r"|erst(?:druck|ausgabe|veröffentlichung)|(?:zuerst|erstmals) (?:erschienen|gedruckt|veröffentlicht|in)|entstanden"
+    r"|(?:première|1re|1ère) (?:édition|publication|parution)|édition originale|primera edición|prima edizione"
+    r"|primeira edição|pierwodruk|pierwsze wydanie|eerste druk)"
+    r"(?P<between>.{0,200}?)(?<![\d/])(?<!\b[sp]\. )(?P<year>1\d{3}|20\d\d)(?!\d)"
+)
+
+Kind = Literal["original", "prose", "setting", "print", "digital", "bounds"]
+
+
+class _Statement(NamedTuple):
+    kind: Kind
+    place: str
+    date: str
+    years: Span
+
+    def __str__(self) -> str:
+        return f"{self.date} ({self.place})"
+
+
+def header_metadata(header: Element) -> dict[str, str]:
+    metadata = {}
+    for name in ("author", "title"):
+        if (element := header.find(f".//titleStmt//{name}")) is not None:
+            metadata[name] = _text(element)
+    return metadata | {each.tag.lower(): each.get("key") for each in header.iterfind(".//textDesc//*[@key]")}
+
+
+def header_dating(header: Element) -> Dating:
+    statements, no_year = [], Dating()
+    for kind, place, date in _stated(header):
+        try:
+            years = parse_years(date)
+        except ValueError as error:  # it does not matter where another statement has the year
+            no_year = no_year if kind == "digital" else Dating(fault=f"in the header, {error}")
+            continue
+        if years is None:
+            no_year = no_year if no_year.fault or kind == "digital" else Dating(date)
+        else:
+            is_vague = years.last - years.first > _YEARS_OF_GRACE and kind != "digital"
+            statements.append(_Statement("bounds" if is_vague and kind != "print" else kind, place, date, years))
+    chosen = _choose(statements)
+    if chosen is None:
+        return no_year
+    if other := next((each for each in statements if _disagree(chosen, each)), None):
+        return Dating(
+            fault=f"the header says both {chosen} and {other}. Mend it, or date the file in a `metadata` table"
+        )
+    return Dating(chosen.date, f"TEI {chosen.place}", may_be_reprint=chosen.kind == "print")
+
+
+def _choose(statements: list[_Statement]) -> _Statement | None:
+    def of(*kinds: Kind) -> list[_Statement]:
+        return sorted((each for each in statements if each.kind in kinds), key=lambda each: each.years.first)
+
+    editions, bounds = of("print"), of("bounds")
+    # Prose about a date later than the edition at hand speaks of something else.
+    prose = [each for each in of("prose") if not editions or each.years.first <= editions[0].years.first]
+    if originals := of("original") + prose:
+        return min(originals, key=lambda each: each.years.first)
+    if bounds:  # an edition from after them is a reprint; a digital source's date within them is its original's
+        limits = bounds[0].years
+        editions = [
+            each
+            for each in of("print", "digital")
+            if limits.holds(each.years.first) or (each.kind == "print" and each.years.first < limits.first)
+        ]
+    return next(iter(of("setting") + editions + bounds), None)
+
+
+def _disagree(chosen: _Statement, other: _Statement) -> bool:
+    is_before = other.years.last < chosen.years.first - _YEARS_OF_GRACE
+    is_after = other.years.first > chosen.years.last + _YEARS_OF_GRACE
+    if other.kind == "bounds" or (other.kind == "original" and other.place == chosen.place):
+        return is_before or is_after
+    return other.kind == "print" and is_before  # printed before it was written
+
+
+def _stated(header: Element) -> Iterator[tuple[Kind, str, str]]:
+    """Each date in the header: its kind, where it stands, and its text."""
+    for element in header.iter("date", "origDate", "creation"):
+        is_bare_creation = element.tag == "creation" and not len(element)
+        if (element.tag != "creation" or is_bare_creation) and (found := _kind_and_place(element)):
+            yield *found, _date(element)
+    for element in header.iter("sourceDesc", "notesStmt"):
+        for match in _FIRST_EDITION_IN_PROSE.finditer(" ".join(" ".join(element.itertext()).split())):
+            if not _DIGITAL_TYPE.search(match["between"]):
+                yield "prose", "first edition, in prose", match["year"]
+    for element in header.iter("timeSlot"):
+        if slot := _TIME_SLOTS.get(element.get("key")):
+            yield "bounds", "timeSlot", slot.label
+
+
+def _kind_and_place(date: Element) -> tuple[Kind, str] | None:
+    around = [date, *date.iterancestors()]
+    names = {each.tag for each in around}
+    types = [each.get("type") for each in around if each.get("type")]
+    if names & _ABOUT_OTHERS:
+        return None
+    if "correspAction" in names:
+        return ("setting", "correspAction received") if "received" in types else ("original", "correspAction")
+    # ELTeC nests a digital source's own sources in it, so the nearest type decides.
+    known = (each for each in types for kind in (_ORIGINAL_TYPE, _DIGITAL_TYPE, _PRINT_TYPE) if kind.search(each))
+    nearest = next(known, "")
+    if _DIGITAL_TYPE.search(nearest):
+        return ("digital", "digital source") if "sourceDesc" in names else None
+    original = nearest if _ORIGINAL_TYPE.search(nearest) else None
+    # Outside the source's description, a "creation" date is the file's own.
+    if original and ("sourceDesc" in names or original.lower().startswith(("first", "orig"))):
+        return "original", original
+    if place := next((name for name in ("origDate", "origin", "creation") if name in names), None):
+        return "original", place
+    if "setting" in names:
+        return "setting", "setting"
+    return ("print", "source edition") if "sourceDesc" in names else None
+
+
+def _date(element: Element) -> str:
+    if when := element.get("when") or element.get("when-iso"):
+        return str(when)
+    ends = [element.get("from") or element.get("notBefore"), element.get("to") or element.get("notAfter")]
+    return " to ".join(dict.fromkeys(filter(None, ends))) or _text(element)
+
+
+def _text(element: Element) -> str:
+    return " ".join("".join(element.itertext()).split())

@@ -1,0 +1,56 @@
+"""The date that a row's cells, an element's attributes or a document's comments state."""
+
+from collections.abc import Mapping
+
+from lsc_platform.corpus.dates import parse_years
+from lsc_platform.corpus.document import Dating
+from lsc_platform.runtime.tables import column_key
+from lsc_platform.study.periods import Span
+
+_FIRST_APPEARANCE = (
+    "date_written", "year_written", "original_date", "original_year", "orig_date", "orig_year", "origdate",
+    "first_published", "first_publication", "firstpublication", "first_edition", "firstedition",
+)  # fmt: skip
+_PLAIN = ("date", "year", "datefrom", "date_from")
+_PUBLICATION = (
+    "publication_date", "publication_year", "pub_date", "pub_year", "pubdate", "pubyear", "created_utc",
+)  # fmt: skip
+DATE_KEYS = (*_PLAIN, *_FIRST_APPEARANCE, *_PUBLICATION)
+# A volume's or a session's year may be one off its texts' dates.
+_YEARS_OF_GRACE = 1
+
+
+def stated_date(cells: Mapping[str, str], kind: str, chosen: str | None = None) -> Dating:
+    """The date under the `chosen` key, or else the first appearance's, the plain one or the publication's.
+
+    `kind` is what the format calls a key, such as "column".
+    """
+    tiers = [(column_key(chosen),)] if chosen else [_FIRST_APPEARANCE, _PLAIN, _PUBLICATION]
+    no_year = Dating()
+    for keys in tiers:
+        years: dict[str, Span] = {}
+        fault = ""
+        for key in filter(cells.get, keys):
+            try:
+                if span := parse_years(cells[key]):
+                    years[key] = span
+                else:
+                    no_year = Dating(cells[key])
+            except ValueError as error:  # it does not matter where another key has the year
+                fault = fault or str(error)
+        if years:
+            return _agreed(years, cells, kind)
+        if fault:
+            return Dating(fault=fault)
+    return no_year
+
+
+def _agreed(years: dict[str, Span], cells: Mapping[str, str], kind: str) -> Dating:
+    best = min(years, key=lambda key: years[key].last - years[key].first)
+    for key, span in years.items():
+        if not span.first - _YEARS_OF_GRACE <= years[best].first <= span.last + _YEARS_OF_GRACE:
+            return Dating(
+                fault=f'the {kind} {best} says "{cells[best]}", but {key} says "{cells[key]}". '
+                "Mend one, or name the right one as the source's date_column"
+            )
+    return Dating(cells[best], f"{kind} {best}")

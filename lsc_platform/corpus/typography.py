@@ -1,0 +1,198 @@
+"""One spelling for a text however it was printed or typed, with a way back to the offsets of the original.
+
+Documents keep their exact text. Annotators and encoders read the plain one.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from lsc_platform.corpus.dictionary import is_listed
+from lsc_platform.runtime.arrays import Array
+from lsc_platform.study.languages import lower_case
+
+# Readers put this where letters of a word could not be read.
+ILLEGIBLE = "∙"
+_SAME_LENGTH = {
+    **dict.fromkeys("’‘‛ʼ", "'"),
+    **dict.fromkeys("“”„‟", '"'),
+    **dict.fromkeys("‐‑⸗", "-"),
+    **{"ſ": "s", "ꝛ": "r", "―": "—"},
+}
+_ROMANIAN = {"ş": "ș", "Ş": "Ș", "ţ": "ț", "Ţ": "Ț"}
+_LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st", "ĳ": "ij", "Ĳ": "IJ"}
+_UMLAUTS = {"a": "ä", "o": "ö", "u": "ü", "A": "Ä", "O": "Ö", "U": "Ü"}  # once printed with a small e above
+# In these, æ and œ are letters of their own.
+_KEEPS_AE = ("ang", "da", "enm", "fo", "is", "nb", "nn", "no", "non", "os")
+# These write compounds without a hyphen, so one at a line's end is the printer's.
+_JOINS_COMPOUNDS = ("af", "da", "de", "et", "fi", "hu", "is", "lb", "nb", "nl", "nn", "no", "sv")
+# After these a hyphen stands for a word left out, as in "Haus- und Gartenarbeit".
+_CONJUNCTIONS = {
+    "en": "and or nor to",
+    "de": "und oder bzw sowie noch als wie bis",
+    "nl": "en of tot",
+    "sv": "och eller samt",
+    **dict.fromkeys(("da", "nb", "nn", "no"), "og eller samt"),
+    "fi": "ja tai sekä",
+    "hu": "és vagy",
+    "pl": "i lub albo oraz",
+    "fr": "et ou",
+}
+
+_LETTER = r"[^\W\d_]"
+_ODD_LETTER = re.compile(f"[{''.join(_LIGATURES)}\u0364\u2060\ufeff\u200b´`]")
+_SOFT_HYPHEN = re.compile(rf"[\u00ad¬∣](?<={_LETTER}.)\s*(?={_LETTER})|\u00ad")
+_UNDERSCORED = re.compile(r"(?<!\w)[^\W_]*+_\w*+")
+_BROKEN_WORD = re.compile(rf"[-=](?<={_LETTER}.)(\s+)(?=({_LETTER}+))")
+_WORD_BEFORE = re.compile(rf"(?<!{_LETTER}){_LETTER}+\Z")
+_WORD = re.compile(rf"{_LETTER}+(?:-{_LETTER}+)*")
+_UNREAD = f"{ILLEGIBLE}•\ufffd"
+_UNREAD_WORD = re.compile(rf"(?<![\w{_UNREAD}])(?:\w++[{_UNREAD}]|[{ILLEGIBLE}\ufffd])[\w{_UNREAD}]*+")
+_DASH = re.compile("—|--+")
+_SPACES = re.compile(r"\s\s+")
+_LONGEST_WORD = 60
+
+
+class Edit(NamedTuple):
+    start: int
+    end: int
+    replacement: str
+
+
+@dataclass(frozen=True)
+class PlainText:
+    text: str
+    # For each round of edits: their starts and ends before it, then after it.
+    _rounds: tuple[Array, ...] = ()
+
+    @classmethod
+    def of(cls, text: str, language: str) -> Self:
+        for printed, plain in (_SAME_LENGTH | (_ROMANIAN if language == "ro" else {})).items():
+            text = text.replace(printed, plain)
+        result = cls(text)
+        for find_edits in (_letters, _soft_hyphens, _italics, _line_end_hyphens, _unread_words, _dashes, _spaces):
+            result = result._edited(find_edits(result.text, language))
+        return result
+
+    def _edited(self, edits: Iterable[Edit]) -> Self:
+        pieces, places, copied, length = [], [], 0, 0
+        for start, end, replacement in edits:
+            pieces += [self.text[copied:start], replacement]
+            length += start - copied
+            places.append((start, end, length, length + len(replacement)))
+            copied, length = end, length + len(replacement)
+        if not places:
+            return self
+        return type(self)("".join([*pieces, self.text[copied:]]), (*self._rounds, np.array([(0, 0, 0, 0), *places]).T))
+
+    def original_spans(self, starts: Array, ends: Array) -> tuple[Array, Array]:
+        """Where spans of the plain text lie in the original. One that touches a replacement takes all it replaced."""
+        first, last = starts.astype(np.int64), ends.astype(np.int64) - 1
+        for old_start, old_end, new_start, new_end in reversed(self._rounds):
+            edit = np.searchsorted(new_start, first, side="right") - 1
+            first = np.where(first < new_end[edit], old_start[edit], first - new_end[edit] + old_end[edit])
+            edit = np.searchsorted(new_start, last, side="right") - 1
+            last = np.where(last < new_end[edit], old_end[edit] - 1, last - new_end[edit] + old_end[edit])
+        return first, last + 1
+
+
+def plain_spelling(text: str, language: str) -> str:
+    return PlainText.of(text, language).text
+
+
+@lru_cache(maxsize=200_000)
+def plain_form(word: str, language: str) -> str:
+    return word if word.isascii() and word.isalnum() else plain_spelling(word, language).strip()
+
+
+def plain_word(word: str, language: str) -> str:
+    """A form or lemma as it is counted: plain, in lower case, and with œ and æ as two letters."""
+    return lower_case(plain_form(word, language), language).translate(_digraphs(language))
+
+
+@cache
+def _digraphs(language: str) -> dict[int, str]:
+    return {} if language in _KEEPS_AE else {ord("œ"): "oe", ord("æ"): "ae"}
+
+
+def _letters(text: str, language: str) -> Iterator[Edit]:
+    for match in _ODD_LETTER.finditer(text):
+        (start, end), letter = match.span(), match[0]
+        before, after = text[start - 1 : start], text[end : end + 1]
+        if letter in _LIGATURES:
+            yield Edit(start, end, _LIGATURES[letter])
+        elif letter == "\u0364":
+            if before in _UMLAUTS:
+                yield Edit(start - 1, end, _UMLAUTS[before])
+        elif letter in "´`":
+            if before.isalpha() and after.isalpha():
+                yield Edit(start, end, "'")
+        else:  # invisible, though some scripts of Asia part their words with one
+            yield Edit(start, end, " " if letter == "\u200b" and before >= "\u0e00" else "")
+
+
+def _soft_hyphens(text: str, language: str) -> Iterator[Edit]:
+    if any(mark in text for mark in "\u00ad¬∣"):
+        yield from (Edit(*match.span(), "") for match in _SOFT_HYPHEN.finditer(text))
+
+
+def _italics(text: str, language: str) -> Iterator[Edit]:
+    """The underscores of a word that starts or ends with one. `face_nn` keeps its own."""
+    for match in _UNDERSCORED.finditer(text) if "_" in text else ():
+        if "_" in (match[0][0], match[0][-1]):
+            yield from (Edit(at, at + 1, "") for at in range(*match.span()) if text[at] == "_")
+
+
+def _line_end_hyphens(text: str, language: str) -> Iterator[Edit]:
+    written: Counter[str] | None = None
+    for match in _BROKEN_WORD.finditer(text):
+        before = _WORD_BEFORE.search(text, max(0, match.start() - _LONGEST_WORD), match.start())
+        ends_line = match[1].count("\n") == 1
+        if before is None or (match[0][0] == "=" and not ends_line):
+            continue
+        if written is None:
+            written = Counter(_WORD.findall(text.lower()))
+        joint = _joint(before[0], match[2], ends_line, written, language)
+        if joint is not None:
+            yield Edit(*match.span(), joint)
+
+
+def _joint(first: str, second: str, ends_line: bool, written: Counter[str], language: str) -> str | None:
+    """What joins the two parts around a hyphen and white space: "", "-", or None if they are two words."""
+    joined, hyphenated = first + second, f"{first}-{second}"
+    if second in _CONJUNCTIONS.get(language, "").split() and not (ends_line and is_listed(joined, language)):
+        return None
+    if second[0].isupper() and not joined.isupper():
+        return "-" if ends_line else None
+    if written[joined.lower()] != written[hyphenated.lower()]:  # the text's own habit elsewhere
+        return "" if written[joined.lower()] > written[hyphenated.lower()] else "-"
+    if is_listed(hyphenated, language):
+        return "-"
+    if is_listed(joined, language):
+        return ""
+    if not ends_line:  # where line breaks were lost, only a known word shows that this was one
+        return None
+    is_compound = all(len(part) > 1 and is_listed(part, language) for part in (first, second))
+    return "-" if is_compound and language not in _JOINS_COMPOUNDS else ""
+
+
+def _unread_words(text: str, language: str) -> Iterator[Edit]:
+    """A word with an illegible letter is no word: "b•ead" is neither "bead" nor "b" and "ead"."""
+    is_unspaced = language in ("zh", "ja")  # there the "word" would be a whole clause
+    if not is_unspaced and any(mark in text for mark in _UNREAD):
+        yield from (Edit(*match.span(), "*") for match in _UNREAD_WORD.finditer(text))
+
+
+def _dashes(text: str, language: str) -> Iterator[Edit]:
+    """Tokenisers take `war--and` and `said—"Go` for one word each."""
+    return (Edit(*match.span(), " — ") for match in _DASH.finditer(text))
+
+
+def _spaces(text: str, language: str) -> Iterator[Edit]:
+    """Taggers read a run of spaces as a token. Paragraph breaks stay."""
+    return (Edit(*match.span(), " ") for match in _SPACES.finditer(text) if match[0].count("\n") < 2)
