@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from lsc_platform.errors import UserError
-from lsc_platform.lexicon.words import match_words, without_accents
+from lsc_platform.lexicon.words import match_words, spellings, without_accents
 from lsc_platform.pipeline.graph import Graph
 from lsc_platform.report.evidence import Evidence, gather
 from lsc_platform.runtime.arrays import Array
@@ -81,7 +81,7 @@ class Results:
         counts = counts.filter(pl.col("language") == language) if language else counts
         found = counts.filter(pl.col("word").is_in(match_words([word], counts)[word]))
         if found.is_empty():  # perhaps an inflected form
-            forms = self._artefacts.table("frequencies", "forms").filter(form=word.lower())
+            forms = self._artefacts.table("frequencies", "forms").filter(pl.col("form").is_in(spellings(word)))
             found = counts.join(forms, on="word", how="semi")
         if found.is_empty():
             known = counts.sort("count", descending=True)["word" if "_" in word else "lemma"].unique(

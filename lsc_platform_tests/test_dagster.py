@@ -106,7 +106,7 @@ def test_a_tick_recomputes_exactly_what_changed(site):
         manifests = {
             (asset, f"fr|{period}") for asset in ("source_files", "corpus") for period in ("1800-1899", "1900-1999")
         }
-        assert rebuilt == manifests | {("tokens", "fr|1900-1999"), ("frequencies", "fr|1900-1999")}
+        assert rebuilt == manifests | {("tokens", "fr|1900-1999"), ("names", "fr"), ("frequencies", "fr|1900-1999")}
         assert latest(instance, "tokens", "fr|1900-1999").metadata["documents annotated now"].value == 1
         assert not tick().run_requests
 

@@ -111,7 +111,7 @@ def test_nothing_stale_stays_after_a_file_or_a_language_or_a_route_goes(two):
     assert not (results / "aligned_sgns/fr").exists()
     two.study()
     two.run("frequencies")
-    assert {path.name for path in results.iterdir()} == {"frequencies.csv", "frequencies.parquet", notes.name}
+    assert {path.stem for path in results.iterdir()} == {"documents", "frequencies", "name_uses", notes.stem}
 
 
 def test_a_study_file_edited_and_changed_back_reuses_the_old_artefacts(two):

@@ -1,3 +1,4 @@
+import polars as pl
 import pytest
 
 from lsc_platform.errors import UserError
@@ -19,8 +20,8 @@ def test_each_kind_of_noise_is_flagged_with_evidence_and_set_apart(noisy):
     flags = {(word, flag): evidence for _, word, flag, evidence in noisy.result("noise_flags").iter_rows()}
     assert flags["heathcliff", "name"].startswith("capitalised inside 100% of its sentences")
     assert flags["zebra", "few documents"] == "2 documents hold 80% of its uses in 1800-1899"  # 82 of 102
-    assert {("1234", "numeral"), ("wm", "abbreviation"), ("leave", "forms differ")} <= flags.keys()
-    assert not {PLANTED, "river", "the", "water"} & {word for word, _ in flags}
+    assert {("1234", "numeral"), ("wm", "abbreviation")} <= flags.keys()
+    assert not {PLANTED, "river", "the", "water", "leave"} & {word for word, _ in flags}
     ranked = noisy.result("ranked_change")
     assert ranked["set_apart"].is_sorted()
     assert set(ranked.filter("set_apart")["word"]) == {word for word, _ in flags}
@@ -44,3 +45,34 @@ def test_the_users_verdicts_win_and_survive_recomputation(noisy):
     noisy.write("annotations/study/words.csv", "word,verdict\nzebra,maybe\n")
     with pytest.raises(UserError, match='line 2: "maybe" is no verdict'):
         noisy.run("ranked_change")
+
+
+def test_a_wrong_lemma_is_flagged_and_a_new_plural_is_not(site):
+    for year, (odd, sanction) in {1850: ("tbe", "sanction"), 1950: ("tree", "sanctions")}.items():
+        site.write(f"raw/{year}.vrt", f"{odd}\ttree\tNOUN\n{sanction}\tsanction\tNOUN\n" * 20)
+    english = {"sources": [{"format": "vertical", "path": "raw"}], "annotator": "source"}
+    site.study(languages={"en": english}, sgns=SMALL_SGNS)
+    site.run("noise_flags")
+    assert site.result("noise_flags").select("word", "flag").rows() == [("tree_noun", "forms differ")]
+
+
+def test_an_ordinary_word_loses_its_name_uses_and_is_not_flagged(site):
+    shared = "We thank God for the house, and we go to the Government in Washington. "
+    early = "They saw the Government and a government at the house of Mr. Field in the field. "
+    late = "They saw the White House and a government, and then they spoke to Field about the field. "
+    for year in (*range(1850, 1856), *range(1950, 1956)):
+        site.write(f"raw/en/{year}.txt", f"{(shared + (early if year < 1900 else late)) * 4}{year}")
+    site.study(sgns=SMALL_SGNS)
+    site.run("noise_flags")
+    assert set(site.result("noise_flags").filter(flag="name")["word"]) == {"washington"}
+    assert site.result("name_uses").select("word", "count").rows() == [("field", 24), ("house", 24)]
+    counts = site.result("frequencies").filter(pl.col("word").is_in(["government", "house"]))
+    assert counts.sort("word", "period")["count"].to_list() == [72, 48, 48, 24]
+
+
+def test_a_text_that_gives_every_noun_a_capital_keeps_its_nouns(site):
+    site.write("raw/en/1850.txt", "We love Liberty and Justice, and the Publick Good of Men. " * 20)
+    site.write("raw/en/1950.txt", "We love liberty and justice, and the public good of men. " * 20)
+    site.study()
+    site.run("frequencies")
+    assert site.result("frequencies").filter(word="liberty")["count"].to_list() == [20, 20]

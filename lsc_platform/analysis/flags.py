@@ -2,21 +2,25 @@
 
 import polars as pl
 
-from lsc_platform.corpus.annotators.availability import has_dictionary
+from lsc_platform.corpus.dictionary import dictionary_code, frequency, listed_lemma
 from lsc_platform.corpus.tagsets import OPEN_CLASSES
 from lsc_platform.lexicon.frequencies import TOP_DOCUMENTS
+from lsc_platform.lexicon.names import is_ordinary
+from lsc_platform.study.languages import CAPITALISES_NOUNS
 
 _CAPITALISED_SHARE = 0.5
 _BEFORE_STOP_SHARE = 0.8
-_CONCENTRATION = 0.6
+_CONCENTRATION, _GREAT_CONCENTRATION = 0.6, 0.8
 _MIN_DOCUMENTS = 10
 _MIN_OCCURRENCES = 10
 # The share of a word's occurrences in one period that have forms the other period (almost) never has.
 _OWN_FORMS_SHARE = 0.5
 _ROMAN_NUMERAL = r"^(x{0,3}(ii|iii|iv|vi|vii|viii|ix)|x{1,3}[iv]?)$"
 _VOWELS = r"[aeiouyàáâãäåæąăāèéêëęěēėìíîïīıòóôõöøőōœùúûüůűūýÿ]"
-# German gives every noun a capital, so there a capital says nothing.
-_CAPITALISES_NOUNS = ("de", "lb")
+# A common noun may always have a capital, as "God" and "President" do. Unlike a name, it has a plural in real use.
+_PLURAL_ENDINGS, _LEAST_PLURAL_SHARE = ("s", "es", "x", "er", "en"), 0.03
+_WIDESPREAD = 0.2
+_FAR_COMMONER = 10
 
 
 def _percent(share: pl.Expr) -> pl.Expr:
@@ -38,22 +42,46 @@ def _where(words: pl.DataFrame, flag: str, condition: pl.Expr, evidence: str) ->
     return words.filter(condition).select("word", flag=pl.lit(flag), evidence=pl.lit(evidence)).unique()
 
 
-def _names(words: pl.DataFrame, language: str) -> list[pl.DataFrame]:
+def _names(words: pl.DataFrame, documents: int, language: str) -> list[pl.DataFrame]:
     tagged = _where(words, "name", pl.col("pos") == "PROPN", "tagged as a proper noun")
-    if language in _CAPITALISES_NOUNS:
+    if language in CAPITALISES_NOUNS:
         return [tagged]
+    inside, capitalised = (pl.sum(name).over("word") for name in ("inside", "capitalised"))
+    capitals = words.filter(~is_ordinary(inside - capitalised, inside), pl.col("pos").ne_missing("ADJ"))
+    widespread = capitals.filter(pl.sum("documents").over("word") >= _WIDESPREAD * documents)["lemma"].unique()
+    common_nouns = [lemma for lemma in widespread if _has_plural(lemma, language)]
+    # "I" has a capital too.
+    suspects = capitals.filter(~pl.col("lemma").is_in(common_nouns), pl.col("lemma").str.len_chars() > 1)
     share = pl.col("capitalised") / pl.col("inside").clip(_MIN_OCCURRENCES // 2)
     return [
         tagged,
-        _worst(words, "name", share, _CAPITALISED_SHARE, "capitalised inside {}% of its sentences in {}"),
+        _worst(suspects, "name", share, _CAPITALISED_SHARE, "capitalised inside {}% of its sentences in {}"),
     ]
 
 
-def _fragments(words: pl.DataFrame) -> list[pl.DataFrame]:
+def _has_plural(lemma: str, language: str) -> bool:
+    least = _LEAST_PLURAL_SHARE * frequency(lemma, language)
+    plurals = (lemma + ending for ending in _PLURAL_ENDINGS)
+    return any(listed_lemma(form, language) == lemma and frequency(form, language) > least for form in plurals)
+
+
+def _usual_short_words(words: pl.DataFrame, language: str) -> list[str]:
+    """Words such as "go" and "ox": in the dictionary, and not far commoner here than in the language."""
+    short = words.filter(pl.col("lemma").str.len_chars() == 2, pl.col("lemma").str.contains(_VOWELS))
+    rates = short.group_by("word", "lemma").agg(pl.min("per_million") / 1e6).iter_rows()
+    return [
+        word
+        for word, lemma, rate in rates
+        if listed_lemma(lemma, language) and rate <= _FAR_COMMONER * frequency(lemma, language)
+    ]
+
+
+def _fragments(words: pl.DataFrame, language: str) -> list[pl.DataFrame]:
     lemma, letters = pl.col("lemma"), pl.col("lemma").str.len_chars()
     # Real words this short are frequent, and the few that are no function words are very frequent.
     usual_per_million = pl.when(pl.col("pos").is_in(OPEN_CLASSES)).then(1_000).otherwise(300)
     is_rare = pl.col("per_million").min().over("word") < usual_per_million
+    is_usual = pl.col("word").is_in(_usual_short_words(words, language))
     in_alphabet = lemma.str.contains(r"^[\p{Latin}\p{Cyrillic}\p{Greek}]+$")
     no_vowel = lemma.str.contains(r"^[a-zł]{1,4}$") & ~lemma.str.contains(_VOWELS)
     stop_share = pl.when(letters <= 4).then(pl.col("before_stop") / pl.col("count"))
@@ -71,7 +99,7 @@ def _fragments(words: pl.DataFrame) -> list[pl.DataFrame]:
         _where(
             words,
             "fragment",
-            is_rare & in_alphabet & ((letters <= 2) | no_vowel),
+            is_rare & ~is_usual & in_alphabet & ((letters <= 2) | no_vowel),
             "very short, or without a vowel",
         ),
         _where(
@@ -86,7 +114,9 @@ def _fragments(words: pl.DataFrame) -> list[pl.DataFrame]:
 
 def _concentrated(words: pl.DataFrame, documents: dict[str, int]) -> pl.DataFrame:
     has_many = pl.col("period").is_in([period for period, count in documents.items() if count >= _MIN_DOCUMENTS])
-    share = pl.when(has_many).then(pl.col("in_top_documents") / pl.col("count"))
+    share, others = pl.col("in_top_documents") / pl.col("count"), pl.col("count") - pl.col("in_top_documents")
+    rests_on_them = (others < _MIN_OCCURRENCES) | (share >= _GREAT_CONCENTRATION)
+    share = pl.when(has_many, pl.col("count") >= 2 * _MIN_OCCURRENCES, rests_on_them).then(share)
     return _worst(
         words,
         "few documents",
@@ -96,8 +126,16 @@ def _concentrated(words: pl.DataFrame, documents: dict[str, int]) -> pl.DataFram
     )
 
 
-def _form_shifts(forms: pl.DataFrame) -> pl.DataFrame:
-    """Forms that make up a word in one period and are missing in another: OCR, spelling or a wrong lemma."""
+def _is_inflection(form: str, lemma: str, language: str) -> bool:
+    listed = [(listed_lemma(each, language) or "").lower() for each in (form, form.capitalize())]
+    return lemma in listed or form.startswith(lemma[: max(3, len(lemma) - 2)])
+
+
+def _form_shifts(forms: pl.DataFrame, language: str) -> pl.DataFrame:
+    """Forms that make up a word in one period and are missing in another: OCR or a wrong lemma.
+
+    An inflection does not count: that "sanctions" took over from "sanction" is a sign of change, and no noise.
+    """
     shares = forms.with_columns(total=pl.sum("count").over("word", "period")).filter(
         pl.col("total") >= _MIN_OCCURRENCES
     )
@@ -109,8 +147,10 @@ def _form_shifts(forms: pl.DataFrame) -> pl.DataFrame:
     )
     # Rare inflections are missing by chance, so only a word's main forms count.
     own = shares.filter(pl.col("share") >= 0.15, pl.col("count") >= 5, elsewhere < pl.col("share") / 20)
+    is_odd = [not _is_inflection(form, lemma, language) for form, lemma in own.select("form", "lemma").iter_rows()]
     summed = (
-        own.sort("count", "form", descending=True)
+        own.filter(pl.Series(is_odd, dtype=pl.Boolean))
+        .sort("count", "form", descending=True)
         .group_by("word", "period")
         .agg(pl.sum("share"), pl.first("total").alias("count"), pl.first("form"))
     )
@@ -150,11 +190,11 @@ def noise_flags(words: pl.DataFrame, forms: pl.DataFrame, documents: dict[str, i
     """`word`, `flag` and `evidence`, from each period's word and form counts."""
     shared = words.filter(pl.len().over("word") >= 2)
     found = [
-        *_names(shared, language),
-        *_fragments(shared),
+        *_names(shared, sum(documents.values()), language),
+        *_fragments(shared, language),
         _concentrated(shared, documents),
-        _form_shifts(forms.join(shared, on="word", how="semi")),
+        _form_shifts(forms.join(shared.select("word", "lemma").unique("word"), on="word"), language),
     ]
-    if has_dictionary(language):
-        found.append(_doubtful_lemmas(shared, forms, language))
+    if code := dictionary_code(language):
+        found.append(_doubtful_lemmas(shared, forms, code))
     return pl.concat(found).unique(["word", "flag"], keep="first", maintain_order=True).sort("word", "flag")

@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 import pyarrow.parquet as pq
 
-from lsc_platform.lexicon.words import WordKind, with_words
+from lsc_platform.lexicon.names import Wording
 from lsc_platform.runtime.arrays import Array, write_blocks
 
 NO_WORD = -1
@@ -34,18 +34,18 @@ class WordIds:
         """The first row of each "sentence", "document" or "shard", and then the number of rows."""
         return np.asarray(np.load(self.folder / f"{unit}_starts.npy"))
 
-    def write(self, shards: Sequence[Path], words: pl.Series, kind: WordKind, documents: int) -> None:
+    def write(self, shards: Sequence[Path], words: pl.Series, wording: Wording, documents: int) -> None:
         shard_starts = np.cumsum([0, *(pq.read_metadata(shard).num_rows for shard in shards)])
         sentence_starts, document_sizes = [], np.zeros(documents, np.int64)
         vocabulary = pl.Enum(words)
 
         def blocks() -> Iterator[Array]:
             for shard, offset in zip(shards, shard_starts, strict=False):
-                tokens = pl.read_parquet(shard, columns=["document", "sentence", "lemma", "pos"], glob=False)
+                tokens = pl.read_parquet(shard, columns=["document", "sentence", "form", "lemma", "pos"], glob=False)
                 changes = np.diff(tokens.select("document", "sentence").to_numpy().astype(np.int64), axis=0, prepend=-1)
                 sentence_starts.append(offset + np.flatnonzero(changes.any(axis=1)))
                 document_sizes[:] += np.bincount(tokens["document"], minlength=documents)
-                ranks = with_words(tokens, kind)["word"].cast(vocabulary).to_physical()
+                ranks = wording.apply(tokens)["word"].cast(vocabulary).to_physical()
                 yield ranks.cast(pl.Int32).fill_null(NO_WORD).to_numpy()
 
         write_blocks(self.ids_path, (int(shard_starts[-1]),), np.int32, blocks())

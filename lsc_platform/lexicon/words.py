@@ -6,12 +6,16 @@ from typing import Literal
 
 import polars as pl
 
+from lsc_platform.corpus.typography import plain_word
+
 WordKind = Literal["lemma_pos", "lemma"]
+# One language for each way in which `plain_word` differs.
+_SPELLING_RULES = ("en", "da", "ro", "tr")
 
 
 def with_words(tokens: pl.DataFrame, kind: WordKind) -> pl.DataFrame:
-    """Add `word`: `spirit_noun`, or the lemma alone, in lower case. Punctuation gets null."""
-    lemma = pl.col("lemma").str.to_lowercase().str.replace_all(r"\s+", "_")
+    """Add `word`: `spirit_noun`, or the lemma alone. Punctuation gets null."""
+    lemma = pl.col("lemma").str.replace_all(r"\s+", "_")
     is_word = lemma.str.contains(r"[\p{L}\p{N}]") & ~pl.col("pos").is_in(["PUNCT", "SYM", "SPACE"]).fill_null(False)
     tagged = pl.concat_str(lemma, pl.col("pos").str.to_lowercase(), separator="_", ignore_nulls=True)
     word = pl.when(is_word).then(tagged if kind == "lemma_pos" else lemma)
@@ -25,13 +29,20 @@ def without_accents(text: str) -> str:
     return "".join(letter for letter in letters if not unicodedata.combining(letter)).replace("ł", "l")
 
 
+def spellings(entry: str) -> list[str]:
+    """How the word that a user typed may be counted. That depends on the language, as with the Turkish I."""
+    text = unicodedata.normalize("NFC", entry)
+    found = [text.lower(), *(plain_word(text, language) for language in _SPELLING_RULES)]
+    return list(dict.fromkeys("_".join(each.split()) for each in found))
+
+
 def match_words(asked: Iterable[str], vocabulary: pl.DataFrame) -> dict[str, list[str]]:
     """The words meant by each entry: `spirit_noun` is itself, and `spirit` is every POS of that lemma."""
-    spellings = {entry: "_".join(unicodedata.normalize("NFC", entry).lower().split()) for entry in asked}
-    wanted = list(spellings.values())
+    options = {entry: spellings(entry) for entry in asked}
+    wanted = [text for each in options.values() for text in each]
     found = vocabulary.filter(pl.col("word").is_in(wanted) | pl.col("lemma").is_in(wanted))
-    by_lemma: dict[str, list[str]] = {}
+    meant: dict[str, list[str]] = {}
     for word, lemma in found.select("word", "lemma").unique(maintain_order=True).iter_rows():
-        by_lemma.setdefault(lemma, []).append(word)
-    words = set(found["word"])
-    return {entry: [text] if text in words else by_lemma.get(text, []) for entry, text in spellings.items()}
+        meant.setdefault(lemma, []).append(word)
+    meant |= {word: [word] for word in found["word"]}
+    return {entry: next((meant[text] for text in each if text in meant), []) for entry, each in options.items()}

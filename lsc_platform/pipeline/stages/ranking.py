@@ -7,6 +7,7 @@ import polars as pl
 from lsc_platform.pipeline.stage import Job, Output, check, stage
 from lsc_platform.pipeline.stages.counts import documents_per_period
 from lsc_platform.runtime.watching import annotation_file, watch_path
+from lsc_platform.study.languages import base_code
 from lsc_platform.study.schema import Study
 
 
@@ -26,9 +27,7 @@ def noise_flags(job: Job) -> Output:
         )
         for name in ("words", "forms")
     )
-    flagging = partial(
-        flags.noise_flags, words, forms, documents_per_period(job.inputs), job.language.partition("_")[0]
-    )
+    flagging = partial(flags.noise_flags, words, forms, documents_per_period(job.inputs), base_code(job.language))
     (table,) = job.map("flagging", [flagging])
     return Output(
         results={"noise_flags": job.labelled(table)},
