@@ -26,7 +26,8 @@ def on_loaded(function, chunk):
 
 def run(folder):
     from lsc_platform.analysis.permutation import permutation_test
-    from lsc_platform.contextual import metrics, senses
+    from lsc_platform.analysis.sense_change import compare_senses
+    from lsc_platform.contextual import metrics
     from lsc_platform.contextual.matrices import UsageMatrices
     from lsc_platform.runtime.arrays import write_blocks
     from lsc_platform.runtime.workers import Workers
@@ -53,7 +54,7 @@ def run(folder):
     stages = {
         "four metrics": metrics.measure,
         "permutation test": partial(permutation_test, seed=0),
-        "senses": senses.find_senses,
+        "senses": partial(compare_senses, seed=0),
     }
     with Workers() as workers:
         for name, function in stages.items():

@@ -3,13 +3,16 @@ from itertools import combinations
 import numpy as np
 import polars as pl
 import pytest
+from scipy import stats
 
 from lsc_platform.analysis.permutation import permutation_test
+from lsc_platform.analysis.ranking import SCORE_COLUMNS, VERDICT_SCHEMA, rank
 from lsc_platform.analysis.sgns_null import control_sgns
 from lsc_platform.analysis.shuffling import Units, shuffled_periods
 from lsc_platform.analysis.statistics import q_values
 from lsc_platform.contextual.matrices import Block
 from lsc_platform.lexicon.word_ids import WordIds
+from lsc_platform.report.readings import with_readings
 from lsc_platform.runtime.arrays import unit_rows
 from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS, made_up_text
 
@@ -83,16 +86,58 @@ def test_one_changed_word_can_pass_among_thirteen_thousand():
 
 
 def test_the_p_value_matches_counting_every_permutation():
-    block = simulated_usages(1, (0.3, 0.6), usages_per_document=6, document_effect=0.5)
-    means = unit_rows(block.vectors).reshape(8, 6, -1).mean(axis=1)
+    block = simulated_usages(1, (0.3, 0.6), usages_per_document=4, document_effect=0.5)
+    means = unit_rows(block.vectors).reshape(12, 4, -1).mean(axis=1)
 
     def gap(group):
-        rest = [each for each in range(8) if each not in group]
+        rest = [each for each in range(12) if each not in group]
         within = np.mean([means[x] @ means[y] for side in (group, rest) for x, y in combinations(side, 2)])
         return within - (means[list(group)] @ means[rest].T).mean()
 
-    exact = np.mean([gap(group) >= gap((0, 1, 2, 3)) - 1e-6 for group in combinations(range(8), 4)])
+    exact = np.mean([gap(group) >= gap(range(6)) - 1e-6 for group in combinations(range(12), 6)])
     assert permutation_test(block, 0)["p_value"].item() == pytest.approx(exact, abs=0.03)
+
+
+@pytest.mark.parametrize(("earlier", "later"), [(3, 12), (1, 12), (0, 11), (2, 16), (0, 14)])
+def test_small_p_values_agree_with_fishers_exact_test(earlier, later):
+    """Two senses without noise: the permutation test is then Fisher's."""
+    senses = np.concatenate([np.arange(25) < count for count in (earlier, later)])
+    usages = pl.DataFrame({"word": "w", "period": ["a"] * 25 + ["b"] * 25, "unit": range(50)})
+    result = permutation_test(Block(usages, np.eye(2, dtype=np.float32)[senses.astype(int)], ["a", "b"]), 0)
+    exact = stats.fisher_exact([[earlier, 25 - earlier], [later, 25 - later]]).pvalue
+    assert 0.5 < result["p_value"].item() / exact < 2  # three standard errors of 20 counted matches
+
+
+def test_too_few_documents_give_no_interval_and_no_p():
+    result = permutation_test(simulated_usages(1, (0, 1), usages_per_document=12), 0)
+    assert result.select("score_low", "score_high", "p_value").row(0) == (None, None, None)
+
+
+def ranked_from(p_values):
+    """The ranking of words with these p-values by SGNS and by the contextual method."""
+    rows = [
+        (word, "a", "b", method, 1.0, None, None, p_value)
+        for word, pair in p_values.items()
+        for method, p_value in zip(("sgns", "contextual"), pair, strict=True)
+        if p_value != "absent"
+    ]
+    scores = pl.DataFrame(rows, SCORE_COLUMNS, orient="row").cast(dict.fromkeys(SCORE_COLUMNS[4:], pl.Float64))
+    counts = pl.DataFrame({"word": "x", "period": "a", "count": 1})
+    flags = pl.DataFrame(schema={"word": pl.String, "flag": pl.String})
+    return with_readings(rank(scores, counts, flags, VERDICT_SCHEMA.to_frame(), ["a", "b"]), has_controls=True)
+
+
+def test_consensus_is_untested_where_either_method_is():
+    ranked = ranked_from({"a": (None, 1e-6), "b": (0.5, 0.5)}).filter(method="consensus")
+    assert ranked.select("word", "q_value").rows() == [("b", 0.5), ("a", None)]
+    assert "too little data" in ranked["reading"][1]
+
+
+def test_consensus_is_never_surer_than_a_method_with_more_words_to_correct_for():
+    others = {f"w{number}": (0.9, "absent") for number in range(99)}
+    ranked = ranked_from({"a": (0.004, 1e-6), **others}).filter(word="a")
+    assert ranked["q_value"].to_list() == pytest.approx([0.4, 1e-6, 0.4])
+    assert "Both methods" not in ranked["reading"][2]
 
 
 def authored(site, documents, authors, sentences=60, **controls):

@@ -2,13 +2,13 @@ import numpy as np
 import polars as pl
 import pytest
 
+from lsc_platform.analysis.sense_change import compare_senses, name_changes
 from lsc_platform.contextual.matrices import Block
-from lsc_platform.contextual.senses import find_senses
 
 CONTEXTS = ["the bank of this river", "the bank lends money", "the bank of clouds"]
 
 
-def senses_of(before, after):
+def senses_of(before, after, unit="row"):
     """Senses for a word with so many usages of each true sense in two periods."""
     true = np.concatenate([np.repeat(np.arange(len(counts)), counts) for counts in (before, after)])
     vectors = np.eye(30)[true] + np.random.default_rng(0).normal(0, 0.05, (len(true), 30))
@@ -16,7 +16,12 @@ def senses_of(before, after):
     usages = pl.DataFrame(
         {"word": "bank", "form": "bank", "period": periods, "sentence": [CONTEXTS[each] for each in true]}
     )
-    return find_senses(Block(usages.with_row_index("row"), vectors, ["a", "b"]))
+    return named(Block(usages.with_row_index("row").with_columns(unit=unit), vectors, ["a", "b"]))
+
+
+def named(block):
+    senses, compared, assigned = compare_senses(block, seed=0)
+    return senses, name_changes(compared), assigned
 
 
 @pytest.mark.parametrize(
@@ -29,6 +34,9 @@ def senses_of(before, after):
         ([25, 0], [0, 25], 2, "sense gained and lost", "unchanged"),
         ([19, 6], [6, 19], 2, "distribution shifted", "unchanged"),
         ([25, 0], [24, 1], 1, "stable", "unchanged"),
+        ([25, 0], [22, 3], 2, "stable", "unchanged"),
+        ([2], [2], 1, "too little data", "too little data"),
+        ([25, 0], [0, 6], 2, "too little data", "too little data"),
     ],
 )
 def test_the_number_of_senses_and_the_kind_of_change(before, after, count, change, breadth):
@@ -45,3 +53,22 @@ def test_a_sense_has_its_shares_sentences_and_context_words():
         ("a", 0, "b", "lends, money", None),
         ("b", 0.25, "b", "lends, money", CONTEXTS[1]),
     ]
+
+
+def test_a_sense_of_two_documents_is_not_gained_however_many_its_usages():
+    row = pl.col("row")
+    senses, changes, _ = senses_of([25, 0], [13, 12], unit=pl.when(row < 38).then(row).otherwise(100 + row % 2))
+    assert changes["change"].item() == "stable"
+    assert senses.filter(sense=2)["first_seen_in_corpus"].to_list() == [None, None]
+
+
+def test_with_no_change_and_four_usages_a_document_hardly_a_word_gets_a_label():
+    generator, words = np.random.default_rng(0), 300
+    senses = np.repeat(generator.integers(3, size=words * 12), 4)  # a document keeps to one sense
+    vectors = np.eye(30)[senses] + generator.normal(0, 0.05, (len(senses), 30))
+    row = pl.int_range(len(senses))
+    usages = pl.select(
+        row=row, word=(row // 48).cast(pl.String), period=(row // 24 % 2).cast(pl.String), unit=row // 4
+    ).with_columns(form=pl.lit("a"), sentence=pl.lit("a"))
+    _, changes, _ = named(Block(usages, np.float32(vectors), ["0", "1"]))
+    assert len(changes.filter((pl.col("change") != "stable") | (pl.col("breadth") != "unchanged"))) <= 0.01 * words

@@ -4,9 +4,8 @@ import numpy as np
 import polars as pl
 
 from lsc_platform.analysis.experiments import SCORE_KEYS, Experiment, on_each_score
-from lsc_platform.analysis.statistics import prediction_interval
+from lsc_platform.analysis.statistics import SIGNIFICANCE, prediction_interval
 
-SIGNIFICANCE = 0.05
 _KEYS = [*SCORE_KEYS, "languages"]
 _EFFECTS = {
     "origin_experiment": "The gap in stability between the two origins",

@@ -10,33 +10,28 @@ from functools import lru_cache
 
 import numpy as np
 import polars as pl
-from scipy import special
 
+from lsc_platform.analysis.relabelling import MIN_UNITS, Comparison, p_values, unit_means
 from lsc_platform.contextual.matrices import Block
 from lsc_platform.contextual.metrics import KEY_SCHEMA, apd_and_prt
 from lsc_platform.runtime.arrays import Array, unit_rows
 from lsc_platform.runtime.files import derive_seed
 
-PERMUTATIONS = 2_000
 BOOTSTRAP_DRAWS = 400
-# With fewer permutations at least as extreme, their share is too coarse and the tail is fitted.
-_ENOUGH_EXTREMES = 10
 _LEAST_SIMILARITY = 0.1
-_SCHEMA = KEY_SCHEMA | dict.fromkeys(("score", "score_low", "score_high", "p_value"), pl.Float64)
+_SCHEMA = KEY_SCHEMA | dict.fromkeys(("score", "score_low", "score_high"), pl.Float64)
 _NULL_SCHEMA = KEY_SCHEMA | {"replica": pl.Int64, "apd": pl.Float64, "prt": pl.Float64}
 
 
 @lru_cache(maxsize=256)
-def _weightings(earlier: int, later: int, seed: int) -> tuple[Array, Array]:
-    """Each document's weight in each period: in row 0 as observed, then permuted, then bootstrapped."""
+def _bootstrap_weights(earlier: int, later: int, seed: int) -> tuple[Array, Array]:
+    """Each document's weight in each period, a row a draw."""
     generator = np.random.default_rng(seed)
-    observed = np.arange(earlier + later) < earlier
-    labels = np.vstack([observed, generator.permuted(np.tile(observed, (PERMUTATIONS, 1)), axis=1)])
     drawn = np.hstack(
         [generator.multinomial(size, np.full(size, 1 / size), BOOTSTRAP_DRAWS) for size in (earlier, later)]
-    )
-    first, second = np.vstack([labels, drawn * observed]), np.vstack([~labels, drawn * ~observed])
-    return first.astype(np.float32), second.astype(np.float32)
+    ).astype(np.float32)
+    is_earlier = np.arange(earlier + later) < earlier
+    return drawn * is_earlier, drawn * ~is_earlier
 
 
 def _gaps(cosines: Array, first: Array, second: Array) -> Array:
@@ -51,25 +46,10 @@ def _gaps(cosines: Array, first: Array, second: Array) -> Array:
     return np.asarray((within[0] + within[1]) / 2 - between, np.float64)
 
 
-def _p_value(observed: float, permuted: Array, earlier: int, later: int) -> float:
-    """Counted where that is exact enough; else from a gamma curve with the permutations' three moments.
-
-    Counting alone stops at 1 in 2,001, which no word could pass among thousands of tests.
-    """
-    extremes = int((permuted >= observed - 1e-6).sum())
-    counted = (extremes + 1) / (len(permuted) + 1)
-    if extremes >= _ENOUGH_EXTREMES:
-        return counted
-    standard = (permuted - permuted.mean()) / permuted.std()
-    shape = 4 / max(float(np.mean(standard**3)), 0.1) ** 2
-    tail = special.gammaincc(shape, shape + np.sqrt(shape) * (observed - permuted.mean()) / permuted.std())
-    least_possible = (1 + (earlier == later)) / special.comb(earlier + later, earlier)
-    return float(max(tail, extremes / (len(permuted) + 1), least_possible, 1e-300))
-
-
-def _by_unit(vectors: Array, units: Array) -> Array:
-    members = np.unique(units)[:, None] == units
-    return np.asarray((members / members.sum(axis=1, keepdims=True)).astype(np.float32) @ vectors)
+def _interval(comparison: Comparison, seed: int) -> tuple[float, float]:
+    resampled = _gaps(comparison.similarities, *_bootstrap_weights(comparison.earlier, comparison.later, seed))
+    low, high = np.quantile(resampled[np.isfinite(resampled)], [0.025, 0.975])
+    return min(low, comparison.observed), max(high, comparison.observed)
 
 
 def _mean_cosine(means: Array) -> float:
@@ -79,26 +59,23 @@ def _mean_cosine(means: Array) -> float:
 def permutation_test(block: Block, seed: int) -> pl.DataFrame:
     """Score, 95% bootstrap interval and p for each word. `unit` marks usages that stay together.
 
-    A word seen in one unit of a period cannot be told from that unit's habits, and gets no row.
+    With too few units in a period there is a score only. With one, the word cannot be told from that unit's
+    habits, and gets no row.
     """
     vectors, units = unit_rows(block.vectors), block.usages["unit"].to_numpy()
-    rows = []
+    rows, tests = [], list[Comparison | None]()
     for *key, before, after in block.comparisons():
-        earlier, later = _by_unit(vectors[before], units[before]), _by_unit(vectors[after], units[after])
+        earlier, later = unit_means(vectors[before], units[before]), unit_means(vectors[after], units[after])
         if min(len(earlier), len(later)) < 2:
             continue
-        pooled = np.vstack([earlier, later])
-        within = np.mean([_mean_cosine(earlier), _mean_cosine(later)])
-        pooled -= pooled.mean(axis=0)  # the statistic ignores a common shift, and float32 gains digits
-        cosines = pooled @ pooled.T
-        np.fill_diagonal(cosines, 0)
-        gaps = _gaps(cosines, *_weightings(len(earlier), len(later), seed))
-        resampled = gaps[PERMUTATIONS + 1 :]
-        low, high = np.quantile(resampled[np.isfinite(resampled)], [0.025, 0.975])
-        p_value = _p_value(gaps[0], gaps[1 : PERMUTATIONS + 1], len(earlier), len(later))
-        scores = np.array([gaps[0], min(low, gaps[0]), max(high, gaps[0])]) / max(within, _LEAST_SIMILARITY)
-        rows.append((*key, *scores, p_value))
-    return pl.DataFrame(rows, schema=_SCHEMA, orient="row")
+        comparison = Comparison.of_centres(earlier, later)
+        within = max(float(np.mean([_mean_cosine(earlier), _mean_cosine(later)])), _LEAST_SIMILARITY)
+        is_testable = min(len(earlier), len(later)) >= MIN_UNITS
+        interval = [end / within for end in _interval(comparison, seed)] if is_testable else [None, None]
+        rows.append((*key, comparison.observed / within, *interval))
+        tests.append(comparison if is_testable else None)
+    table = pl.DataFrame(rows, schema=_SCHEMA, orient="row")
+    return table.with_columns(p_value=pl.Series(p_values(tests, seed), dtype=pl.Float64))
 
 
 def shuffled_metrics(block: Block, shuffles: int, seed: int) -> pl.DataFrame:

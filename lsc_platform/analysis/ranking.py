@@ -4,12 +4,12 @@ from pathlib import Path
 
 import polars as pl
 
-from lsc_platform.analysis.statistics import q_values
+from lsc_platform.analysis.statistics import with_q_values
 from lsc_platform.errors import UserError
 from lsc_platform.lexicon.words import match_words
 from lsc_platform.runtime.tables import read_rows
+from lsc_platform.study.periods import PAIR
 
-PAIR = ["period_from", "period_to"]
 SCORE_COLUMNS = ["word", *PAIR, "method", "score", "score_low", "score_high", "p_value"]
 VERDICT_SCHEMA = pl.Schema({"word": pl.String, "verdict": pl.String})
 _METHOD_ORDER = pl.Enum(["sgns", "contextual", "consensus"])
@@ -22,11 +22,24 @@ def uncontrolled(change: pl.DataFrame, method: str, score: pl.Expr) -> pl.DataFr
 
 
 def consensus(scores: pl.DataFrame) -> pl.DataFrame:
-    """For words with both scores: their mean percentile, and the larger p, as both must find a change."""
+    """For words with both scores: their mean percentile, and the larger p, as both must find a change.
+
+    It is never surer than either method is, and untested where either is.
+    """
+
+    def larger(name: str) -> pl.Expr:
+        return pl.when(pl.col(name).null_count() == 0).then(pl.max(name)).alias(name)
+
     both = scores.filter(pl.len().over("word", *PAIR) == 2)
     percentile = pl.col("score").rank().over(*PAIR, "method") / pl.len().over(*PAIR, "method")
-    agreed = both.with_columns(score=percentile).group_by("word", *PAIR).agg(pl.mean("score"), pl.max("p_value"))
-    return uncontrolled(agreed, "consensus", pl.col("score")).with_columns(agreed["p_value"])
+    agreed = (
+        both.with_columns(score=percentile)
+        .group_by("word", *PAIR, maintain_order=True)
+        .agg(pl.mean("score"), larger("p_value"), larger("q_value"))
+    )
+    own = with_q_values(agreed, PAIR)["q_value"]
+    table = uncontrolled(agreed, "consensus", pl.col("score"))
+    return table.with_columns(agreed["p_value"], q_value=pl.max_horizontal(own, agreed["q_value"]))
 
 
 def read_verdicts(path: Path, language: str, vocabulary: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
@@ -55,23 +68,20 @@ def rank(
     verdicts: pl.DataFrame,
     periods: list[str],
 ) -> pl.DataFrame:
-    """Rank within each method and pair of periods, the widest pair first. Flagged words come last."""
+    """Rank within each method and pair of periods, the widest pair first. Untested words follow, then flagged ones."""
     family = [*PAIR, "method"]
-    table = pl.concat([scores, consensus(scores)]).sort(*family, "word")
-    corrected = [
-        part.with_columns(q_value=pl.Series(q_values(part["p_value"])).fill_nan(None))
-        for part in table.partition_by(family)
-    ]
-    table = pl.concat([table.clear().with_columns(q_value=pl.lit(None, pl.Float64)), *corrected])
+    tested = with_q_values(scores.sort(*family, "word"), family)
+    table = pl.concat([tested, consensus(tested)])
     for side in ("from", "to"):
         sided = counts.select("word", pl.col("period").alias(f"period_{side}"), pl.col("count").alias(f"count_{side}"))
         table = table.join(sided, on=["word", f"period_{side}"], how="left")
     first, last = (pl.col(column).cast(pl.Enum(periods)).to_physical().cast(pl.Int32) for column in PAIR)
+    method = pl.col("method").cast(_METHOD_ORDER)
     return (
         table.join(flags.group_by("word").agg(flags=pl.col("flag").sort().str.join(", ")), on="word", how="left")
         .join(verdicts, on="word", how="left")
         .with_columns(set_apart=pl.coalesce(pl.col("verdict") == "noise", pl.col("flags").is_not_null()))
-        .sort(first - last, first, pl.col("method").cast(_METHOD_ORDER), "set_apart", -pl.col("score"), "word")
+        .sort(first - last, first, method, "set_apart", pl.col("q_value").is_null(), -pl.col("score"), "word")
         .with_columns(rank=pl.int_range(1, pl.len() + 1).over(family))
         .select(
             *SCORE_COLUMNS[:5],

@@ -20,9 +20,8 @@ from lsc_platform.runtime.arrays import Array
 from lsc_platform.sgns.alignment import align
 from lsc_platform.sgns.change import cosine_change
 from lsc_platform.sgns.model import Model
-from lsc_platform.study.periods import compared_pairs
+from lsc_platform.study.periods import PAIR, compared_pairs
 
-PAIR = ["period_from", "period_to"]
 _WORDS_PER_KNOT = 300
 _MIN_WORDS = 20
 _MIN_WORDS_FOR_A_TEST = 50  # fewer say too little about what is usual at a frequency

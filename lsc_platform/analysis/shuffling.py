@@ -6,13 +6,13 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from lsc_platform.analysis.relabelling import MIN_UNITS
 from lsc_platform.corpus.catalogue import metadata_values
 from lsc_platform.lexicon.word_ids import WordIds
 from lsc_platform.runtime.artefacts import Artefacts
 from lsc_platform.runtime.files import derive_seed
 from lsc_platform.sgns.text import Selection
 
-MIN_UNITS_PER_PERIOD = 5
 SENTENCES = "sentences"
 
 
@@ -36,9 +36,15 @@ class Units:
             options = {f"documents by {column}": pl.coalesce(named, own), **options}
         for name, unit in options.items():
             table = documents.select("period", "document", unit=unit.rank("dense"))
-            if table.group_by("period").agg(pl.n_unique("unit")).select(pl.min("unit")).item() >= MIN_UNITS_PER_PERIOD:
+            if table.group_by("period").agg(pl.n_unique("unit")).select(pl.min("unit")).item() >= MIN_UNITS:
                 return cls(name, table)
         return cls(SENTENCES, table)
+
+    def mark(self, usages: pl.DataFrame) -> pl.DataFrame:
+        """Add each usage's `unit`."""
+        if self.name == SENTENCES:
+            return usages.with_columns(unit=pl.struct("period", "document", "sentence_start").rank("dense"))
+        return usages.join(self.documents, on=["period", "document"], maintain_order="left")
 
 
 def shuffled_periods(sources: dict[str, WordIds], units: Units, seed: int) -> dict[str, list[Selection]]:

@@ -1,11 +1,15 @@
 """The tests that the experiments use. Where the data cannot give a figure, it is None."""
 
+from collections.abc import Sequence
+
 import numpy as np
+import polars as pl
 from numpy.typing import ArrayLike
 from scipy import stats
 
 from lsc_platform.runtime.arrays import Array
 
+SIGNIFICANCE = 0.05
 Estimate = tuple[float | None, float | None]  # an effect and its two-sided p-value
 NO_ESTIMATE: Estimate = (None, None)
 
@@ -74,3 +78,11 @@ def q_values(p_values: ArrayLike) -> Array:
     if (tested := ~np.isnan(found)).any():
         found[tested] = stats.false_discovery_control(found[tested])
     return found
+
+
+def with_q_values(table: pl.DataFrame, family: Sequence[str], p: str = "p_value", q: str = "q_value") -> pl.DataFrame:
+    """Add the q-values of each family of tests. The rows keep their order."""
+    found = np.full(len(table), np.nan)
+    for rows in table.select(*family, rows=pl.int_range(pl.len())).group_by(family).agg("rows")["rows"]:
+        found[rows.to_numpy()] = q_values(table[p].gather(rows))
+    return table.with_columns(pl.Series(q, found).fill_nan(None))

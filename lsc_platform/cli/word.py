@@ -33,8 +33,8 @@ def print_word(results: Results, asked: str, language: str | None) -> None:
         say(f"There is no ranking yet. Run: lsc run {results.study.name}")
     elif not found.scores:
         say(
-            f"It is not ranked. That takes {results.study.controls.min_count} uses in each of two periods, and 20 "
-            "such words."
+            f"There is too little data to rank it. That takes {results.study.controls.min_count} uses in each of two "
+            "periods, and 20 such words."
         )
     if failed := results.failed_checks:
         say(f"Read with care: {len(failed)} of the study's checks failed. See: lsc status {results.study.name}")
@@ -69,8 +69,8 @@ def print_word(results: Results, asked: str, language: str | None) -> None:
     )
     print_table(
         "Kind of change",
-        ["", "", ""],
-        [(_between(row), row["change"], f"breadth: {row['breadth']}") for row in found.sense_change],
+        ["periods", "senses", "q", "breadth"],
+        [(_between(row), row["change"], row.get("q_value"), row["breadth"]) for row in found.sense_change],
     )
     for sense in sorted({row["sense"] for row in found.sense_shares}):
         shares = [row for row in found.sense_shares if row["sense"] == sense]

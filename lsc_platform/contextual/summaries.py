@@ -4,30 +4,29 @@ from collections.abc import Sequence
 
 import polars as pl
 
+from lsc_platform.study.periods import PAIR
+
 TOP = 100
-_PAIR = ["period_from", "period_to"]
 
 
 def _by_metric(change: pl.DataFrame, metrics: Sequence[str]) -> pl.DataFrame:
-    long = change.unpivot(list(metrics), index=[*_PAIR, "word"], variable_name="metric", value_name="distance")
-    ordered = long.sort(*_PAIR, "metric", "distance", "word", descending=[False, False, False, True, False])
-    return ordered.with_columns(rank=pl.int_range(1, pl.len() + 1).over(*_PAIR, "metric"))
+    long = change.unpivot(list(metrics), index=[*PAIR, "word"], variable_name="metric", value_name="distance")
+    ordered = long.sort(*PAIR, "metric", "distance", "word", descending=[False, False, False, True, False])
+    return ordered.with_columns(rank=pl.int_range(1, pl.len() + 1).over(*PAIR, "metric"))
 
 
 def top_words(change: pl.DataFrame, metrics: Sequence[str]) -> pl.DataFrame:
-    return (
-        _by_metric(change, metrics).filter(pl.col("rank") <= TOP).select(*_PAIR, "metric", "rank", "word", "distance")
-    )
+    return _by_metric(change, metrics).filter(pl.col("rank") <= TOP).select(*PAIR, "metric", "rank", "word", "distance")
 
 
 def top_overlap(top: pl.DataFrame) -> pl.DataFrame:
     """How many words each two metrics' top lists have in common."""
-    lists = top.group_by(*_PAIR, "metric", maintain_order=True).agg("word")
+    lists = top.group_by(*PAIR, "metric", maintain_order=True).agg("word")
     return (
-        lists.join(lists, on=_PAIR, suffix="_other", maintain_order="left_right")
+        lists.join(lists, on=PAIR, suffix="_other", maintain_order="left_right")
         .filter(pl.col("metric") < pl.col("metric_other"))
         .select(
-            *_PAIR,
+            *PAIR,
             "metric",
             "metric_other",
             listed=pl.col("word").list.len(),
@@ -40,7 +39,7 @@ def extremes(change: pl.DataFrame, metrics: Sequence[str]) -> pl.DataFrame:
     """The highest, lowest and mean distance of each metric."""
     return (
         _by_metric(change, metrics)
-        .group_by(*_PAIR, "metric", maintain_order=True)
+        .group_by(*PAIR, "metric", maintain_order=True)
         .agg(
             highest_word=pl.first("word"),
             highest=pl.first("distance"),

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from lsc_platform.corpus.token_table import shard_path
+from lsc_platform.corpus.typography import plain_form, plain_spelling
 from lsc_platform.lexicon.word_ids import WordIds
 from lsc_platform.runtime.arrays import Array, read_block
 from lsc_platform.runtime.artefacts import Artefacts
@@ -130,6 +131,19 @@ class PeriodText:
             sentence = texts[document][begins:ends].translate(_SPACES)
             found.append((row, sentence, start - begins, end - begins, form, document, begins))
         return pl.DataFrame(found, schema=_SCHEMA, orient="row")
+
+
+def plainly_spelt(usages: pl.DataFrame, language: str) -> pl.DataFrame:
+    """The usages as an encoder reads them. A long s or a printer's hyphen would else tell the periods apart."""
+    rows = []
+    for sentence, start, end in usages.select("sentence", "start", "end").iter_rows():
+        if plain_spelling(sentence, language) != sentence:
+            left, right = plain_spelling(sentence[:start], language), plain_spelling(sentence[end:], language)
+            target = plain_form(sentence[start:end], language)
+            rows.append((left + target + right, len(left), len(left) + len(target)))
+        else:
+            rows.append((sentence, start, end))
+    return pl.DataFrame(rows, schema={name: _SCHEMA[name] for name in ("sentence", "start", "end")}, orient="row")
 
 
 def write_thesis_jsonl(usages: pl.DataFrame, path: Path) -> None:

@@ -9,11 +9,11 @@ import polars as pl
 from sklearn.metrics import adjusted_rand_score
 
 from lsc_platform.analysis.permutation import permutation_test
+from lsc_platform.analysis.sense_change import SENSE_CHANGES, compare_senses, name_changes
 from lsc_platform.analysis.statistics import spearman
 from lsc_platform.contextual.checkpoints import Checkpoint
 from lsc_platform.contextual.matrices import Block, Scaling, default_metric
 from lsc_platform.contextual.metrics import KEY_SCHEMA, METRICS, measure, paired_distances
-from lsc_platform.contextual.senses import SENSE_CHANGES, find_senses
 from lsc_platform.contextual.tokenising import load_tokeniser
 from lsc_platform.contextual.vectors import Encoded
 from lsc_platform.evaluation.dwug import Dwug, read_dwug
@@ -61,7 +61,8 @@ def benchmark_dwug(
 
 
 def _score_senses(data: Dwug, block: Block) -> dict[str, float | None]:
-    _, changes, assigned = find_senses(block)
+    _, compared, assigned = compare_senses(block, seed=0)
+    changes = name_changes(compared)
     labelled = data.gold.drop_nulls("binary").join(changes, on=_KEY)
     changed = labelled["binary"].to_numpy()
     said = classification(changed, labelled["change"].is_in(SENSE_CHANGES))

@@ -15,6 +15,7 @@ from lsc_platform.runtime.arrays import unit_rows
 from lsc_platform.runtime.artefacts import Artefacts
 from lsc_platform.sgns.model import Model
 from lsc_platform.sgns.neighbours import nearest_neighbours
+from lsc_platform.study.periods import PAIR
 from lsc_platform.study.schema import Study
 
 Rows = list[dict[str, Any]]
@@ -22,7 +23,6 @@ EXAMPLES_PER_PERIOD = 4
 _CANDIDATE_EXAMPLES = 12
 _CONTEXT_CHARACTERS = 200
 _MAP_USAGES_PER_PERIOD = 40
-_PAIR = ["period_from", "period_to"]
 
 
 @dataclass
@@ -83,8 +83,9 @@ def _brief(own: Artefacts, language: str) -> Iterator[tuple[str, pl.DataFrame]]:
     )
     if "ranked_change" in own:
         ranked = own.one("ranked_change")
-        columns = ("word", "method", *_PAIR, "score", "score_low", "score_high", "q_value", "rank", "reading")
-        yield "scores", with_readings(ranked.table()).select(columns)
+        columns = ("word", "method", *PAIR, "score", "score_low", "score_high", "q_value", "rank", "reading")
+        has_controls = "sgns_controls" in own or "contextual_controls" in own
+        yield "scores", with_readings(ranked.table(), has_controls).select(columns)
         if "trajectories" in ranked.record.results:
             yield "trajectory", ranked.table("trajectories").drop("language")
     for asset, measures in (
@@ -94,7 +95,7 @@ def _brief(own: Artefacts, language: str) -> Iterator[tuple[str, pl.DataFrame]]:
         if asset in own:
             yield (
                 "raw_scores",
-                own.table(asset).unpivot(measures, index=["word", *_PAIR], variable_name="measure"),
+                own.table(asset).unpivot(measures, index=["word", *PAIR], variable_name="measure"),
             )
     if "noise_flags" in own:
         yield "flags", own.table("noise_flags").drop("language")

@@ -2,10 +2,10 @@
 
 import polars as pl
 
-SIGNIFICANCE = 0.05
+from lsc_platform.analysis.statistics import SIGNIFICANCE
 
 
-def with_readings(ranked: pl.DataFrame) -> pl.DataFrame:
+def with_readings(ranked: pl.DataFrame, has_controls: bool) -> pl.DataFrame:
     """Add `reading`: one sentence on what a row of the ranking says."""
     between = pl.format("between {} and {}", "period_from", "period_to")
     is_consensus, is_real = pl.col("method") == "consensus", pl.col("q_value") < SIGNIFICANCE
@@ -14,11 +14,12 @@ def with_readings(ranked: pl.DataFrame) -> pl.DataFrame:
     )
     drift = pl.lit("chance or the general drift of equally frequent words")
     yardstick = pl.when(pl.col("method") == "sgns").then(drift).otherwise(pl.lit("chance"))
+    untested = "there is too little data to test it" if has_controls else "it was not tested against chance"
     finding = (
         pl.when(pl.col("q_value").is_null())
-        .then(pl.format("It ranks {} for change {}; it was not tested against chance", "rank", between))
+        .then(pl.format("It ranks {} for change {}; {}", "rank", between, pl.lit(untested)))
         .when(is_consensus & is_real).then(pl.format("Both methods find a change {}", between))
-        .when(is_consensus).then(pl.format("At least one of the two methods finds no change {}", between))
+        .when(is_consensus).then(pl.format("Taken together, the two methods do not establish a change {}", between))
         .when(is_real).then(pl.format("{} changed {} more than {} explains", subject, between, yardstick))
         .when(pl.col("p_value") < SIGNIFICANCE)
         .then(pl.format("{} may have changed {}, but among so many words this could be chance", subject, between))

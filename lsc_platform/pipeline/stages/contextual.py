@@ -1,6 +1,7 @@
 """Stages of the contextual route."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -11,10 +12,12 @@ from lsc_platform.contextual.checkpoints import find_checkpoint, model_folder
 from lsc_platform.contextual.matrices import Block, UsageMatrices, default_metric
 from lsc_platform.errors import UserError
 from lsc_platform.pipeline.stage import Job, Output, Place, check, stage
+from lsc_platform.pipeline.stages.corpus_checks import check_units
 from lsc_platform.runtime.arrays import write_blocks
 from lsc_platform.runtime.files import derive_seed
 from lsc_platform.runtime.watching import watch_path
 from lsc_platform.runtime.workers import Workers
+from lsc_platform.study.languages import base_code
 from lsc_platform.study.schema import Contextual, Study
 
 if TYPE_CHECKING:
@@ -63,6 +66,14 @@ def open_matrices(job: Job) -> UsageMatrices:
     if not all(item.record.checks[-1].passed for item in job.inputs.all("usage_matrices")):
         raise UserError(f"Some vectors of {job.language} are not finite. {_NOT_FINITE_REMEDY}")
     return UsageMatrices.open(job.inputs)
+
+
+def open_matrices_by_unit(job: Job) -> tuple[UsageMatrices, str]:
+    """The matrices with each usage's `unit`, and what the units are."""
+    from lsc_platform.analysis.shuffling import Units
+
+    matrices, units = open_matrices(job), Units.of(job.inputs, job.study.controls.shuffle_by)
+    return replace(matrices, usages=units.mark(matrices.usages)), units.name
 
 
 def _on_loaded(function: Callable[[Block], T], chunk: UsageMatrices) -> T:
@@ -129,6 +140,7 @@ def target_words(job: Job) -> Output:
 def usages(job: Job) -> Output:
     """A seeded random sample of each target's usages: sentence, offsets, document and date."""
     from lsc_platform.contextual.usages import PeriodText, write_thesis_jsonl
+    from lsc_platform.corpus.token_shards import missed_forms
 
     text, words = PeriodText.each(job.inputs)[job.period], job.inputs.table("target_words")["word"].to_list()
     count, seed = _settings(job).usages, derive_seed(job.study.seed, "usages")
@@ -138,8 +150,8 @@ def usages(job: Job) -> Output:
     )
     write_thesis_jsonl(sample, job.result_file(f"usages/{job.language}/{job.period}.jsonl"))
     short = sorted(set(words) - set(sample.filter(pl.len().over("word") == count)["word"]))
-    span = pl.col("sentence").str.slice(pl.col("start"), pl.col("end") - pl.col("start"))
-    missed = len(sample.filter(span.str.replace_all(r"\s", " ") != pl.col("form").str.replace_all(r"\s", " ")))
+    spans = sample.select(pl.col("sentence").str.slice(pl.col("start"), pl.col("end") - pl.col("start"))).to_series()
+    missed = missed_forms(spans, sample["form"], base_code(job.language))
     return Output(
         results={"usages": job.labelled(sample)},
         tables={"background": background},
@@ -170,12 +182,14 @@ def usages(job: Job) -> Output:
 def usage_matrices(job: Job) -> Output:
     """One vector for each sampled usage, from the study's encoder."""
     from lsc_platform.contextual.tokenising import load_tokeniser
+    from lsc_platform.contextual.usages import plainly_spelt
 
     checkpoint, sampled = find_checkpoint(_settings(job), job.folder), job.inputs.one("usages")
     marks_targets = bool(load_tokeniser(checkpoint).markers)
+    language = base_code(job.language)
     if not marks_targets:
-        np.save(job.out / "background.npy", encode(job, sampled.table("background")).matrix())
-    encoded = encode(job, sampled.table())
+        np.save(job.out / "background.npy", encode(job, plainly_spelt(sampled.table("background"), language)).matrix())
+    encoded = encode(job, plainly_spelt(sampled.table(), language))
     count, faults = len(encoded.keys), {"truncated": 0, "broken": 0}
 
     def blocks() -> Any:
@@ -236,15 +250,25 @@ def contextual_change(job: Job) -> Output:
     )
 
 
-@stage("language", needs=MATRIX_INPUTS, when=has_contextual)
+@stage(
+    "language",
+    needs=["corpus", *MATRIX_INPUTS],
+    reads=["seed", "controls.shuffle_by"],
+    when=has_contextual,
+    checks=["whole_documents_are_shuffled"],
+)
 def senses(job: Job) -> Output:
     """Each target's senses with their share in each period, and whether one was gained, lost or shifted."""
-    from lsc_platform.contextual.senses import find_senses
+    from lsc_platform.analysis.sense_change import compare_senses, name_changes
 
-    parts = map_words(job, "clustering", find_senses, open_matrices(job), "sentence", "form")
-    found, changes, assigned = (job.labelled(pl.concat(tables)) for tables in zip(*parts, strict=True))
+    matrices, units = open_matrices_by_unit(job)
+    comparing = partial(compare_senses, seed=job.study.seed)
+    parts = map_words(job, "clustering", comparing, matrices, "sentence", "form", "unit")
+    found, compared, assigned = (pl.concat(tables) for tables in zip(*parts, strict=True))
+    changes = name_changes(compared)
     return Output(
-        results={"senses": found, "sense_change": changes},
-        tables={"usage_senses": assigned},
+        results={"senses": job.labelled(found), "sense_change": job.labelled(changes)},
+        tables={"usage_senses": job.labelled(assigned)},
         metadata=dict(changes["change"].value_counts().sort("change").iter_rows()),
+        checks=[check_units(units, job.study.controls.shuffle_by)],
     )

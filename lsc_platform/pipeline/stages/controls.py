@@ -1,27 +1,16 @@
 """Stages that ask whether the change is real."""
 
-from dataclasses import replace
 from functools import partial
 
 import polars as pl
 
-from lsc_platform.pipeline.stage import Job, Output, check, stage
-from lsc_platform.pipeline.stages.contextual import MATRIX_INPUTS, map_words, open_matrices
+from lsc_platform.pipeline.stage import Job, Output, stage
+from lsc_platform.pipeline.stages.contextual import MATRIX_INPUTS, map_words, open_matrices_by_unit
+from lsc_platform.pipeline.stages.corpus_checks import check_units
 from lsc_platform.pipeline.stages.sgns import load_models
-from lsc_platform.runtime.artefacts import Check
 from lsc_platform.runtime.cache import Cache, CacheIndex
 from lsc_platform.runtime.code import module_version
 from lsc_platform.runtime.files import derive_seed, digest
-
-
-def _check_units(name: str, column: str | None) -> Check:
-    wanted = f"documents by {column}" if column else "documents"
-    return check(
-        "whole_documents_are_shuffled",
-        name == wanted,
-        f"The null shuffles {name}.",
-        f"A period has too few {wanted}, so one author's or document's habits can pass for change.",
-    )
 
 
 def _replica_change(index: CacheIndex, keys: dict[str, str], testable: pl.DataFrame) -> pl.DataFrame:
@@ -88,7 +77,7 @@ def sgns_replicas(job: Job) -> Output:
     return Output(
         tables={"sgns_replicas": job.labelled(table)},
         metadata={"models trained now": len(calls), "shuffled": units.name},
-        checks=[_check_units(units.name, controls.shuffle_by)],
+        checks=[check_units(units.name, controls.shuffle_by)],
     )
 
 
@@ -123,14 +112,9 @@ def sgns_controls(job: Job) -> Output:
 def contextual_controls(job: Job) -> Output:
     """A permutation test and bootstrap interval for each target, with a document's usages kept together."""
     from lsc_platform.analysis.permutation import permutation_test, shuffled_metrics
-    from lsc_platform.analysis.shuffling import SENTENCES, Units
 
-    controls, seed, matrices = job.study.controls, job.study.seed, open_matrices(job)
-    units = Units.of(job.inputs, controls.shuffle_by)
-    usages = matrices.usages.join(units.documents, on=["period", "document"], maintain_order="left")
-    if units.name == SENTENCES:
-        usages = usages.with_columns(unit=pl.struct("period", "document", "sentence_start").rank("dense"))
-    matrices = replace(matrices, usages=usages)
+    controls, seed = job.study.controls, job.study.seed
+    matrices, units = open_matrices_by_unit(job)
     tested = pl.concat(map_words(job, "permuting", partial(permutation_test, seed=seed), matrices, "unit"))
     null = pl.concat(
         map_words(
@@ -142,8 +126,8 @@ def contextual_controls(job: Job) -> Output:
         )
     )
     return Output(
-        results={"contextual_controls": job.labelled(tested.with_columns(shuffled=pl.lit(units.name)))},
+        results={"contextual_controls": job.labelled(tested.with_columns(shuffled=pl.lit(units)))},
         tables={"null": job.labelled(null)},
-        metadata={"words": tested["word"].n_unique(), "shuffled": units.name},
-        checks=[_check_units(units.name, controls.shuffle_by)],
+        metadata={"words": tested["word"].n_unique(), "shuffled": units},
+        checks=[check_units(units, controls.shuffle_by)],
     )

@@ -6,11 +6,13 @@ from typing import Any
 import polars as pl
 
 from lsc_platform.contextual.matrices import UsageMatrices
+from lsc_platform.contextual.usages import plainly_spelt
 from lsc_platform.pipeline.stage import Job, Output, Place, stage
 from lsc_platform.pipeline.stages.contextual import ENCODER_SETTINGS, MATRIX_INPUTS, encode, has_contextual
 from lsc_platform.runtime.spreadsheets import write_csv
 from lsc_platform.runtime.tables import TABLE_SUFFIXES
 from lsc_platform.runtime.watching import content_digests, visible_files
+from lsc_platform.study.languages import base_code
 
 
 @stage(
@@ -84,7 +86,7 @@ def wic_evaluation(job: Job) -> Output:
     )
     if len(agreed):
         vectors, scaling = (
-            encode(job, wic_judgements.usages_of(agreed)).matrix(),
+            encode(job, plainly_spelt(wic_judgements.usages_of(agreed), base_code(job.language))).matrix(),
             UsageMatrices.open(job.inputs).scaling,
         )
         agreed = agreed.with_columns(distance=paired_distances(scaling.apply(vectors) if scaling else vectors))

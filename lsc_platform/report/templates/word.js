@@ -64,16 +64,17 @@ function senseSection(evidence) {
   const describe = (sense) => {
     const own = shares.filter((row) => row.sense === sense);
     const firstSeen = own[0].first_seen_in_corpus;
+    const isNew = firstSeen && changes.some((row) => row.period_to === firstSeen && row.change.includes("gained"));
     return el("div", { class: "sense" },
       el("h3", {}, `Sense ${sense}: `, own.map((row) => `${Math.round(100 * row.share)}% in ${row.period}`).join(", ")),
       el("p", { class: "note" },
-        firstSeen !== own[0].period && `First seen in this corpus's sample in ${firstSeen}. `,
+        isNew && `First seen in three or more documents of this corpus's sample in ${firstSeen}. `,
         own[0].context_words && `Often near: ${own[0].context_words}.`),
       byPeriod(examples.filter((row) => row.sense === sense), (found) => found.map(quotation)));
   };
   return changes && [
     el("h2", {}, "Senses"),
-    table(changes, [["periods", pairOf], ["kind of change", (row) => row.change], ["breadth of use", (row) => row.breadth]]),
+    table(changes, [["periods", pairOf], ["kind of change", (row) => row.change], ["q", (row) => tiny(row.q_value ?? null), true], ["breadth of use", (row) => row.breadth]]),
     el("div", { class: "charts" }, wordChart("sense_shares", evidence), wordChart("usage_map", evidence)),
     unique(shares.map((row) => row.sense)).map(describe),
   ];
