@@ -19,7 +19,7 @@ CLEAN = "The first government of the house didn't find that it's a well-known af
 PRINTINGS = [
     ("s", "ſ"), ("fi", "ﬁ"), ("ff", "ﬀ"), ("'", "’"), ("government", "govern-\nment"), ("house", "_house_"),
     ("government", "gov\u00adern\u00adment"), ("government", "govern¬\n  ment"), ("well-known", "well-\nknown"),
-    (" of ", "\u00a0of  "), ("that ", "that\n"),
+    (" of ", "\u00a0of  "), ("that ", "that\n"), ("'", "&#8217;"), ("find", "<i>find</i>"),
 ]  # fmt: skip
 
 

@@ -52,7 +52,8 @@ def parse_years(date: str) -> Span | None:
     if year is not None and year <= LATEST_YEAR:
         return Span(year, year)
     if not years:
-        raise ValueError(f'the year of "{date[:60]}" is unclear. Write it with four digits, like 1924-02-01 or 1924')
+        cause = ", and may be a spreadsheet's day number" if re.fullmatch(r"\d{4,5}", text) else ""
+        raise ValueError(f'the year of "{date[:60]}" is unclear{cause}. Write it with four digits, like 1924-02-01')
     first, last = min(years), max(years)
     between = text.partition(str(first))[2].partition(str(last))[0]
     is_range = years == [first, last] and _RANGE_MARK.search(between)

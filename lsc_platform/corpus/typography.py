@@ -3,10 +3,11 @@
 Documents keep their exact text. Annotators and encoders read the plain one.
 """
 
+import html
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from typing import NamedTuple, Self
 
@@ -22,7 +23,7 @@ _SAME_LENGTH = {
     **dict.fromkeys("’‘‛ʼ", "'"),
     **dict.fromkeys("“”„‟", '"'),
     **dict.fromkeys("‐‑⸗", "-"),
-    **{"ſ": "s", "ꝛ": "r", "―": "—"},
+    **{"\0": " ", "ſ": "s", "ꝛ": "r", "―": "—"},
 }
 _ROMANIAN = {"ş": "ș", "Ş": "Ș", "ţ": "ț", "Ţ": "Ț"}
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st", "ĳ": "ij", "Ĳ": "IJ"}
@@ -45,6 +46,7 @@ _CONJUNCTIONS = {
 }
 
 _LETTER = r"[^\W\d_]"
+_HTML = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,6}|#x[\da-fA-F]{2,5});|</?(?:(i|b|u|em|strong|sup|sub)|p|br ?/?)>")
 _ODD_LETTER = re.compile(f"[{''.join(_LIGATURES)}\u0364\u2060\ufeff\u200b´`]")
 _SOFT_HYPHEN = re.compile(rf"[\u00ad¬∣](?<={_LETTER}.)\s*(?={_LETTER})|\u00ad")
 _UNDERSCORED = re.compile(r"(?<!\w)[^\W_]*+_\w*+")
@@ -72,9 +74,10 @@ class PlainText:
 
     @classmethod
     def of(cls, text: str, language: str) -> Self:
+        result = cls(text)._edited(_html(text))
         for printed, plain in (_SAME_LENGTH | (_ROMANIAN if language == "ro" else {})).items():
-            text = text.replace(printed, plain)
-        result = cls(text)
+            if printed in result.text:
+                result = replace(result, text=result.text.replace(printed, plain))
         for find_edits in (_letters, _soft_hyphens, _italics, _line_end_hyphens, _unread_words, _dashes, _spaces):
             result = result._edited(find_edits(result.text, language))
         return result
@@ -118,6 +121,14 @@ def plain_word(word: str, language: str) -> str:
 @cache
 def _digraphs(language: str) -> dict[int, str]:
     return {} if language in _KEEPS_AE else {ord("œ"): "oe", ord("æ"): "ae"}
+
+
+def _html(text: str) -> Iterator[Edit]:
+    """What a web page's text often keeps: entities, and the tags for emphasis and breaks."""
+    for match in _HTML.finditer(text) if "&" in text or "<" in text else ():
+        plain = html.unescape(match[0]) if match[0][0] == "&" else "" if match[1] else " "
+        if plain != match[0]:
+            yield Edit(*match.span(), plain)
 
 
 def _letters(text: str, language: str) -> Iterator[Edit]:

@@ -45,7 +45,7 @@ class Columns:
                 "Mend the line, or set the source's `columns`."
             )
         fields.append("")  # at place -1, for a column that the file lacks
-        form, lemma, tag = (fields[place].strip() for place in self._places)
+        form, lemma, tag = (fields[place].replace("\0", "").strip() for place in self._places)
         return (html.unescape(form), html.unescape(lemma), tag) if form else None
 
 
