@@ -72,7 +72,14 @@ def test_gutenbergs_frames_go_and_the_text_keeps_its_offsets():
     assert document.text.split() == ["One", "begins.", "Two", "begins."]
     assert document.text.index("Two begins") == text.index("Two begins")
     assert document.frame_words == len(text.split()) - 4
-    assert without_frame(Document("Gutenberg printed.")).text == "Gutenberg printed."
+    essay = "It is not the\nend of Project Gutenberg as we know it."
+    assert without_frame(Document(essay)).text == essay
+
+
+@pytest.mark.parametrize("layout", ["{0}\n\nThe book.", "The book.\n\n{0}"])
+def test_the_small_print_of_old_files_goes_from_either_end(layout):
+    small_print = "***START**THE SMALL PRINT!***\nProject Gutenberg's terms.\n*END*THE SMALL PRINT! Ver.04.29.93*END*"
+    assert without_frame(Document(layout.format(small_print))).text.split() == ["The", "book."]
 
 
 def test_frames_are_listed(site):

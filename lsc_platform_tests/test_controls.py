@@ -108,6 +108,16 @@ def test_small_p_values_agree_with_fishers_exact_test(earlier, later):
     assert 0.5 < result["p_value"].item() / exact < 2  # three standard errors of 20 counted matches
 
 
+def test_a_word_that_only_became_common_is_no_change():
+    """Ten documents with a usage each, then forty with ten."""
+    generator, words = np.random.default_rng(0), 150
+    units = np.r_[np.arange(10), np.repeat(np.arange(10, 50), 10)]
+    usages = pl.DataFrame({"word": np.repeat(np.arange(words), len(units)).astype(str), "unit": np.tile(units, words)})
+    usages = usages.with_columns(period=pl.when(pl.col("unit") < 10).then(pl.lit("a")).otherwise(pl.lit("b")))
+    vectors = np.eye(2, dtype=np.float32)[generator.binomial(1, 0.3, len(usages))]
+    assert (permutation_test(Block(usages, vectors, ["a", "b"]), 0)["p_value"] < 0.05).mean() < 0.08
+
+
 def test_too_few_documents_give_no_interval_and_no_p():
     result = permutation_test(simulated_usages(1, (0, 1), usages_per_document=12), 0)
     assert result.select("score_low", "score_high", "p_value").row(0) == (None, None, None)

@@ -16,7 +16,7 @@ def test_any_spelling_of_a_date_gives_its_year(date, spelling):
     assert parse_year(date.strftime(spelling)) == date.year
 
 
-@given(st.datetimes(datetime.datetime(1975, 1, 1), datetime.datetime(2029, 12, 31)), st.sampled_from([1, 10**3, 10**9]))
+@given(st.datetimes(datetime.datetime(1975, 1, 1), datetime.datetime(2026, 12, 31)), st.sampled_from([1, 10**3, 10**9]))
 def test_unix_times_in_any_unit(moment, ticks_a_second):
     seconds = int((moment - datetime.datetime(1970, 1, 1)).total_seconds())
     assert parse_year(str(seconds * ticks_a_second)) == moment.year
@@ -37,14 +37,17 @@ def test_placeholders_and_open_dates_are_no_years(date):
         ("1850.0", 1850), ("1,850", 1850), ("-44", -44), ("44 BC", -44), ("15 March 44 B.C.", -44),
         ("100-44 BCE", -100), ("-0044-03-15", -44), ("AD 79", 79), ("850", 850), ("850-870", 850),
         ("c. 850", 850), ("1649 [i.e. 1650]", 1650), ("between 1640 and 1660", 1640), ("1850?", 1850),
-        ("-3786825600", 1850), ("1276000000.0", 2010), ("1850-00-00", 1850), ("", None), ("n.d.", None), ("NA", None),
+        ("-3786825600", 1850), ("1276000000.0", 2010), ("1850-00-00", 1850),
+        ("185003041200", 1850), ("2010-06-12 1530", 2010), ("1200 BC", -1200), ("Victoria, 4 March 1885 BC", 1885), ("", None), ("n.d.", None), ("NA", None),
     ],
 )  # fmt: skip
 def test_years_ranges_and_eras(date, year):
     assert parse_year(date) == year
 
 
-@pytest.mark.parametrize("date", ["01/02/24", "45321", "19th century", "3 May", "1st century BC", "5432"])
+@pytest.mark.parametrize(
+    "date", ["01/02/24", "45321", "19th century", "3 May", "1st century BC", "5432", "9780141439518"]
+)
 def test_an_unclear_year_is_never_guessed(date):
     with pytest.raises(ValueError, match="four digits"):
         parse_year(date)
@@ -73,6 +76,13 @@ def years_of(*names, only=None):
 )  # fmt: skip
 def test_the_year_in_a_path(name, year):
     assert years_of(name) == [year]
+
+
+def test_folders_by_month_session_and_decade():
+    assert years_of("1850/01/a.txt", "1850/02/a.txt", "1950/03/a.txt") == [1850, 1850, 1950]
+    assert years_of("1998-99/1999-02-03.txt", "1800s/1850.txt", "1850_1859/1852.txt") == [1999, 1850, 1852]
+    assert years_of("1850/1855_a.txt", "1860/1867_b.txt") == [1855, 1867]
+    assert years_of("0950_a.txt", "0990_b.txt", "1150_c.txt")[2] == 1150
 
 
 def test_siblings_show_a_number_to_be_a_counter():

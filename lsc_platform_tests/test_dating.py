@@ -66,6 +66,11 @@ def test_a_table_is_dated_by_its_name_only_if_it_has_no_dates_of_its_own(site):
         years(site, {name: "day,text\n1850-03-04,One.\n"}, format="table")
 
 
+def test_two_date_columns_of_one_name_are_refused(site):
+    with pytest.raises(UserError, match='two columns are called "date"'):
+        years(site, {"a.csv": "date,text,Date\n1850,One.,1950\n"}, format="table")
+
+
 def test_a_table_without_any_date_names_its_columns(site):
     with pytest.raises(UserError, match=r"found text, jahr.*date_column"):
         years(site, {"a.csv": "Jahr,text\n1850,One.\n"}, format="table")

@@ -70,6 +70,16 @@ def test_an_ordinary_word_loses_its_name_uses_and_is_not_flagged(site):
     assert counts.sort("word", "period")["count"].to_list() == [72, 48, 48, 24]
 
 
+def test_a_noun_that_has_a_capital_in_every_period_keeps_its_uses(site):
+    text = "We all pray to God for the rain and the corn, and we all thank God, but they pray to a god of the sun. "
+    for year in (1850, 1950):
+        site.write(f"raw/en/{year}.txt", f"{text * 10}{year}")
+    site.study(sgns=SMALL_SGNS)
+    site.run("noise_flags")
+    assert site.result("frequencies").filter(word="god")["count"].to_list() == [30, 30]
+    assert "god" not in site.result("noise_flags")["word"]
+
+
 def test_a_text_that_gives_every_noun_a_capital_keeps_its_nouns(site):
     site.write("raw/en/1850.txt", "We love Liberty and Justice, and the Publick Good of Men. " * 20)
     site.write("raw/en/1950.txt", "We love liberty and justice, and the public good of men. " * 20)

@@ -133,6 +133,17 @@ def test_a_pos_column_without_tags_is_refused(site, column):
         read("vertical", site.write("a.vrt", f"Dogs\tdog\t{column}\n"))
 
 
+def test_a_lemma_column_of_tags_is_refused(site):
+    with pytest.raises(UserError, match=r"lemma column holds tags.*`columns`"):
+        read("vertical", site.write("a.vrt", "Hund\tNN\tHund\nKatze\tNN\tKatze\n"))
+
+
+@pytest.mark.parametrize("inner", ['<speaker year="1790">', '<pb date="2010"/>', '<p year="0">'])
+def test_a_date_on_something_within_a_vertical_text_is_not_its_own(site, inner):
+    (document,) = read("vertical", site.write("a.vrt", f"<text year=1850>\na\ta\tNN\n{inner}\nb\tb\tNN\n</text>\n"))
+    assert (document.date, document.text.split()) == ("1850", ["a", "b"])
+
+
 def test_vertical_documents_inherit_from_the_elements_around_them(site):
     word = "a\ta\tNN\n"
     text = (
@@ -158,6 +169,8 @@ def test_vertical_documents_inherit_from_the_elements_around_them(site):
         ("yli#opisto", "NOUN", [("yliopisto", "NOUN")]),
         ("zamek:s1", "subst:sg:nom:m3", [("zamek", "NOUN")]),
         ("form", "-", [("form", None)]),
+        ("fo|rm", "NOUN", [("form", "NOUN")]),
+        ("form-n", "NN", [("form", "NOUN")]),
     ],
 )
 def test_a_sources_marks_sets_and_joined_lemmas(site, lemma, tag, words):

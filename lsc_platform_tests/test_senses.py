@@ -71,4 +71,5 @@ def test_with_no_change_and_four_usages_a_document_hardly_a_word_gets_a_label():
         row=row, word=(row // 48).cast(pl.String), period=(row // 24 % 2).cast(pl.String), unit=row // 4
     ).with_columns(form=pl.lit("a"), sentence=pl.lit("a"))
     _, changes, _ = named(Block(usages, np.float32(vectors), ["0", "1"]))
-    assert len(changes.filter((pl.col("change") != "stable") | (pl.col("breadth") != "unchanged"))) <= 0.01 * words
+    assert len(changes.filter(pl.min_horizontal("q_value", "breadth_q_value") < 0.05)) <= 0.01 * words
+    assert (changes["change"] == "stable").mean() > 0.95

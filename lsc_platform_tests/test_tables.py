@@ -3,12 +3,13 @@ import datetime
 import gzip
 import io
 import json
+import re
 import unicodedata
 
 import openpyxl
 import polars as pl
 import pytest
-from hypothesis import given
+from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from lsc_platform.errors import UserError
@@ -98,6 +99,8 @@ def test_an_ambiguous_table_is_refused_with_its_cause(site, content, message):
     st.sampled_from(",;\t"),
 )
 def test_whatever_a_spreadsheet_writes_is_read_back(tmp_path_factory, texts, separator):
+    # A line that is an undated row of its own is what a stray quote leaves.
+    assume(separator == "\t" or not any(re.search(rf"\n *{separator}", text) for text in texts))
     rows, path = [["1850", text] for text in texts], tmp_path_factory.getbasetemp() / "written.csv"
     path.write_text(delimited([["date", "text"], *rows], delimiter=separator), encoding="utf-8")
     assert read(path) == rows
@@ -131,6 +134,7 @@ def test_text_never_becomes_a_formula(site):
     [
         ("a.tsv", 'date\ttext\n1850\t"Stop, he said\n1950\tand went."\n1951\tThird\n'),
         ("a.csv", 'date,text\n1850-01-01,"Stop\n1851-01-01,he said\n1950-01-01,and went."\n'),
+        ("a.csv", 'id,date,author,text\n999,1850,A,"Stop\n1000,1950,,and went."\n'),
         ("a.csv", 'text;date\n"Stop;1850\nand went.";1950\n'),
     ],
 )
@@ -144,6 +148,11 @@ def test_a_stray_quote_that_swallows_rows_is_refused(site, name, text):
 def test_a_cell_of_several_lines_is_one_cell(site, separator, text):
     rows = [["1850", text]]
     assert read(site.write("a.csv", delimited([CLEAN[0], *rows], delimiter=separator))) == rows
+
+
+def test_half_an_emoji_in_a_csv_is_refused_with_its_line(site):
+    with pytest.raises(UserError, match=r"a\.csv, line 3: not UTF-8"):
+        read(site.write("a.csv", b"date,text\n1850,a\n1851,b\xf0\x9f\n"))
 
 
 def test_a_short_row_of_a_corpus_is_refused(site):

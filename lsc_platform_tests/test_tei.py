@@ -37,6 +37,15 @@ SENT = '<correspDesc><correspAction type="received"><date when="1851"/></corresp
         (bibl(2010, "digitalSource") + bibl(1974, "printSource"), SLOT, 1860),
         (bibl(1857, "firstEdition"), SLOT, 1857),
         (bibl("[16--?]"), "", None),
+        (bibl("[17th century]"), "", None),
+        (bibl(1977, "reprint"), "", None),
+        (bibl(1987), '<correspDesc><correspAction type="sent"><date>undated</date></correspAction></correspDesc>', None),
+        ("<bibl><date>1977</date><note>Reprint of the 1784 ed.</note></bibl>", "", 1784),
+        ("<bibl><edition>1st ed.</edition><author>A, 1812-1870</author><date>1850</date></bibl>", "", 1850),
+        ("<bibl><date>1650</date><note>First edition.</note><note>Books, 1641-1700.</note></bibl>", "", 1650),
+        ("<bibl><date>1860</date><series><date>1820</date></series></bibl>", "", 1860),
+        ('<bibl>Translated, <date>1850</date><relatedItem type="original"><bibl><date>1605</date></bibl></relatedItem></bibl>', "", 1850),
+        ("<p>Transcribed from the first edition in 2004.</p>", "", None),
         (bibl("4/3/50") + bibl(1850), "", 1850),
     ],
 )  # fmt: skip
@@ -78,6 +87,8 @@ def test_text_and_metadata(site):
         ('b<gap extent="1 letter"><desc>•</desc></gap>ead or <gap extent="2 letters"/>eese', "* or *"),
         ('his<gap extent="1 word"/>horse ate b<gap/>ead', "his horse ate *"),
         ("one<note>A note.</note>two<q>three</q>four <name>Goethe</name>s", "one two three four Goethes"),
+        ("<app>\n<rdg>bad</rdg>\n<lem>good</lem>\n</app> wor<subst>\n<del>k</del>\n<add>d</add>\n</subst>s", "good words"),
+        ("<choice><sic>only</sic></choice> end<fw>12</fw>start <bibl>A</bibl><bibl>B</bibl>", "only end start A B"),
         ("<forename>Ann</forename><surname>Lee</surname>", "Ann Lee"),
         ("<opener><dateline>York</dateline><salute>Sir</salute></opener><table><row><cell>a</cell></row></table><signed>b</signed>", "York Sir a b"),
     ],
@@ -92,6 +103,16 @@ def test_the_editors_headings_in_a_sitting_are_no_speech(site, speech):
     (document,) = read("tei", site.write("a.xml", tei(f"<head>AGENDA</head><u><seg>{speech}</seg></u>")))
     assert document.text.split() == ["Opened"]
     assert not document.tokens or sentences_of(document) == [[("Opened", "open", "VERB")]]
+
+
+def test_the_bncs_lemmas_and_tags(site):
+    body = '<s><w c5="PRP" hw="in" pos="PREP">in </w><w c5="NP0" hw="london" pos="SUBST">London</w></s>'
+    (document,) = read("tei", site.write("a.xml", tei(body)))
+    assert sentences_of(document) == [[("in", "in", "ADP"), ("London", "london", "PROPN")]]
+
+
+def test_tokens_without_lemmas_are_said_to_have_none(site):
+    assert "no lemmas" in read("tei", site.write("a.xml", tei("<p><w>dogs</w></p>")))[0].annotation_fault
 
 
 def test_a_tei_corpus_holds_several_documents(site):

@@ -18,7 +18,7 @@ _OWN_FORMS_SHARE = 0.5
 _ROMAN_NUMERAL = r"^(x{0,3}(ii|iii|iv|vi|vii|viii|ix)|x{1,3}[iv]?)$"
 _VOWELS = r"[aeiouyàáâãäåæąăāèéêëęěēėìíîïīıòóôõöøőōœùúûüůűūýÿ]"
 # A common noun may always have a capital, as "God" and "President" do. Unlike a name, it has a plural in real use.
-_PLURAL_ENDINGS, _LEAST_PLURAL_SHARE = ("s", "es", "x", "er", "en"), 0.03
+_PLURAL_ENDINGS, _LEAST_PLURAL_SHARE = ("s", "es", "x", "er", "en", "owie"), 0.05
 _WIDESPREAD = 0.2
 _FAR_COMMONER = 10
 
@@ -50,6 +50,7 @@ def _names(words: pl.DataFrame, documents: int, language: str) -> list[pl.DataFr
     capitals = words.filter(~is_ordinary(inside - capitalised, inside), pl.col("pos").ne_missing("ADJ"))
     widespread = capitals.filter(pl.sum("documents").over("word") >= _WIDESPREAD * documents)["lemma"].unique()
     common_nouns = [lemma for lemma in widespread if _has_plural(lemma, language)]
+    common_nouns += [lemma for lemma in capitals["lemma"].unique() if _is_listed_as_no_name(lemma, language)]
     # "I" has a capital too.
     suspects = capitals.filter(~pl.col("lemma").is_in(common_nouns), pl.col("lemma").str.len_chars() > 1)
     share = pl.col("capitalised") / pl.col("inside").clip(_MIN_OCCURRENCES // 2)
@@ -57,6 +58,10 @@ def _names(words: pl.DataFrame, documents: int, language: str) -> list[pl.DataFr
         tagged,
         _worst(suspects, "name", share, _CAPITALISED_SHARE, "capitalised inside {}% of its sentences in {}"),
     ]
+
+
+def _is_listed_as_no_name(lemma: str, language: str) -> bool:
+    return listed_lemma(lemma, language) == lemma and listed_lemma(lemma.capitalize(), language) in (None, lemma)
 
 
 def _has_plural(lemma: str, language: str) -> bool:
@@ -128,7 +133,7 @@ def _concentrated(words: pl.DataFrame, documents: dict[str, int]) -> pl.DataFram
 
 def _is_inflection(form: str, lemma: str, language: str) -> bool:
     listed = [(listed_lemma(each, language) or "").lower() for each in (form, form.capitalize())]
-    return lemma in listed or form.startswith(lemma[: max(3, len(lemma) - 2)])
+    return lemma in listed or form.replace("-", "").startswith(lemma.replace("-", "")[: max(3, len(lemma) - 2)])
 
 
 def _form_shifts(forms: pl.DataFrame, language: str) -> pl.DataFrame:

@@ -11,7 +11,7 @@ from functools import lru_cache
 import numpy as np
 import polars as pl
 
-from lsc_platform.analysis.relabelling import MIN_UNITS, Comparison, p_values, unit_means
+from lsc_platform.analysis.relabelling import MIN_UNITS, Comparison, matched_means, p_values, unit_means
 from lsc_platform.contextual.matrices import Block
 from lsc_platform.contextual.metrics import KEY_SCHEMA, apd_and_prt
 from lsc_platform.runtime.arrays import Array, unit_rows
@@ -65,15 +65,14 @@ def permutation_test(block: Block, seed: int) -> pl.DataFrame:
     vectors, units = unit_rows(block.vectors), block.usages["unit"].to_numpy()
     rows, tests = [], list[Comparison | None]()
     for *key, before, after in block.comparisons():
-        earlier, later = unit_means(vectors[before], units[before]), unit_means(vectors[after], units[after])
+        earlier, later = (unit_means(vectors[span], units[span]) for span in (before, after))
         if min(len(earlier), len(later)) < 2:
             continue
-        comparison = Comparison.of_centres(earlier, later)
-        within = max(float(np.mean([_mean_cosine(earlier), _mean_cosine(later)])), _LEAST_SIMILARITY)
-        is_testable = min(len(earlier), len(later)) >= MIN_UNITS
+        comparison, is_testable = Comparison.of_centres(earlier, later), min(len(earlier), len(later)) >= MIN_UNITS
+        within = max((_mean_cosine(earlier) + _mean_cosine(later)) / 2, _LEAST_SIMILARITY)
         interval = [end / within for end in _interval(comparison, seed)] if is_testable else [None, None]
         rows.append((*key, comparison.observed / within, *interval))
-        tests.append(comparison if is_testable else None)
+        tests.append(Comparison.of_centres(*matched_means(vectors, units, before, after)) if is_testable else None)
     table = pl.DataFrame(rows, schema=_SCHEMA, orient="row")
     return table.with_columns(p_value=pl.Series(p_values(tests, seed), dtype=pl.Float64))
 

@@ -17,6 +17,7 @@ from lsc_platform.runtime.arrays import Array
 # With fewer documents in a period, even the most extreme deal has p above 0.01 or so.
 MIN_UNITS = 5
 BATCH = 2_000
+_TIE = 1e-6
 _ENOUGH_MATCHES = 20
 _LEAST_BATCHES, _MOST_BATCHES = 10, 1_000
 # Multiplications that the extreme words of one call share. The more of them there are, the larger a p will do.
@@ -29,11 +30,30 @@ def unit_means(values: Array, units: Array) -> Array:
     return np.asarray((members / members.sum(axis=1, keepdims=True)).astype(np.float32) @ values)
 
 
+def matched_means(values: Array, units: Array, earlier: slice, later: slice) -> tuple[Array, Array]:
+    """Each period's unit means, from units cut to sizes like the other period's.
+
+    A mean of few usages is noisy. Where one period's documents have fewer usages of the word than the other's, they
+    would stand out from any random deal though nothing had changed.
+    """
+    before, after = (np.unique(units[span], return_counts=True)[1] for span in (earlier, later))
+    return _cut_means(values[earlier], units[earlier], after), _cut_means(values[later], units[later], before)
+
+
+def _cut_means(values: Array, units: Array, other_sizes: Array) -> Array:
+    """Each unit keeps at most as many rows as the other period's unit at the same quantile has."""
+    members = np.unique(units)[:, None] == units
+    ranks = np.argsort(np.argsort(members.sum(axis=1), kind="stable"))
+    caps = np.sort(other_sizes)[(2 * ranks + 1) * len(other_sizes) // (2 * len(ranks))]
+    is_kept = (members & (members.cumsum(axis=1) <= caps[:, None])).any(axis=0)  # the sample's order is random
+    return unit_means(values[is_kept], units[is_kept])
+
+
 @dataclass(frozen=True)
 class Comparison:
-    """A weighted sum of the mean similarities within the earlier period, within the later, and between them."""
+    """A weighted sum of documents' mean similarities: within the earlier period, within the later, and between them."""
 
-    similarities: Array  # between documents, the earlier period's first; zero on the diagonal
+    similarities: Array  # the earlier period's documents first; zero on the diagonal
     earlier: int
     weights: tuple[float, float, float]
     is_two_sided: bool = False
@@ -41,16 +61,12 @@ class Comparison:
     @classmethod
     def of_centres(cls, earlier: Array, later: Array) -> Self:
         """Are documents more alike within the periods than between them?"""
-        pooled = np.vstack([earlier, later])
-        # This statistic ignores a common shift, and float32 gains digits.
-        return cls(_products(pooled - pooled.mean(axis=0)), len(earlier), (0.5, 0.5, -1))
+        return cls(_similarities(earlier, later), len(earlier), (0.5, 0.5, -1))
 
     @classmethod
     def of_spreads(cls, earlier: Array, later: Array) -> Self:
         """Are documents more alike within one period than within the other? Positive if within the earlier."""
-        products = _products(np.vstack([earlier, later]))
-        shift = products.sum() / (len(products) * (len(products) - 1))
-        return cls(products - shift * (1 - np.eye(len(products), dtype=np.float32)), len(earlier), (1, -1, 0), True)
+        return cls(_similarities(earlier, later), len(earlier), (1, -1, 0), is_two_sided=True)
 
     @property
     def later(self) -> int:
@@ -80,13 +96,15 @@ class Comparison:
         """How many of a batch of random deals are at least as extreme. Reordering makes old labels new."""
         dealt = self.statistics(_labels(self.earlier, self.later, seed), generator.permutation(len(self.similarities)))
         dealt, observed = (np.abs(dealt), abs(self.observed)) if self.is_two_sided else (dealt, self.observed)
-        return int((dealt >= observed - 1e-6).sum())
+        return int((dealt >= observed - _TIE).sum())
 
 
-def _products(vectors: Array) -> Array:
-    products = np.asarray(vectors @ vectors.T, np.float32)
+def _similarities(earlier: Array, later: Array) -> Array:
+    pooled = np.vstack([earlier, later]).astype(np.float64)
+    products = pooled @ pooled.T
+    products -= products.mean()  # the statistics ignore a common shift, and float32 gains digits
     np.fill_diagonal(products, 0)
-    return products
+    return np.asarray(products, np.float32)
 
 
 @lru_cache(maxsize=256)

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 from scipy import stats
 
-from lsc_platform.analysis.relabelling import MIN_UNITS, Comparison, p_values, unit_means
+from lsc_platform.analysis.relabelling import MIN_UNITS, Comparison, matched_means, p_values, unit_means
 from lsc_platform.analysis.statistics import SIGNIFICANCE, with_q_values
 from lsc_platform.contextual.matrices import Block
 from lsc_platform.contextual.metrics import KEY_SCHEMA
@@ -15,6 +15,7 @@ from lsc_platform.study.periods import PAIR
 SENSE_CHANGES = ("sense gained", "sense lost", "sense gained and lost")
 TOO_LITTLE_DATA = "too little data"
 MIN_USAGES = 10
+_STANDS_OUT = 0.01
 # A sense is absent from a period where its share is at most this part of its share in the other.
 ABSENT_RATIO = 0.15
 _SCHEMA = KEY_SCHEMA | {"change": pl.String, "breadth": pl.String, "share_moved": pl.Float64}
@@ -25,19 +26,21 @@ def compare_senses(block: Block, seed: int) -> tuple[pl.DataFrame, pl.DataFrame,
     senses, assigned = find_senses(block)
     labels, units = assigned["sense"].to_numpy() - 1, block.usages["unit"].to_numpy()
     vectors = unit_rows(block.vectors)
-    rows, share_tests, breadth_tests = [], list[Comparison | None](), list[Comparison | None]()
+    one_hot = np.eye(labels.max() + 1, dtype=np.float32)[labels]
+    rows: list[tuple[object, ...]] = []
+    share_tests, breadth_tests = list[Comparison | None](), list[Comparison | None]()
     for *key, earlier, later in block.comparisons():
-        one_hot = np.eye(labels[np.r_[earlier, later]].max() + 1, dtype=np.float32)
-        moved = float(np.abs(one_hot[labels[earlier]].mean(axis=0) - one_hot[labels[later]].mean(axis=0)).sum() / 2)
-        before, after = (unit_means(one_hot[labels[span]], units[span]) for span in (earlier, later))
-        usages = min(earlier.stop - earlier.start, later.stop - later.start)
-        shares = spreads = None
-        if min(len(before), len(after)) >= MIN_UNITS and usages >= MIN_USAGES:
-            shares = Comparison.of_centres(before, after)
-            spreads = Comparison.of_spreads(*(unit_means(vectors[span], units[span]) for span in (earlier, later)))
-        share_tests.append(shares)
+        moved = float(np.abs(one_hot[earlier].mean(axis=0) - one_hot[later].mean(axis=0)).sum() / 2)
+        before, after = (unit_means(one_hot[span], units[span]) for span in (earlier, later))
+        if min(len(before), len(after)) < MIN_UNITS or min(len(units[earlier]), len(units[later])) < MIN_USAGES:
+            share_tests.append(None)
+            breadth_tests.append(None)
+            rows.append((*key, None, None, moved))
+            continue
+        spreads = Comparison.of_spreads(*matched_means(vectors, units, earlier, later))
+        share_tests.append(Comparison.of_centres(*matched_means(one_hot, units, earlier, later)))
         breadth_tests.append(spreads)
-        breadth = "widening" if spreads and spreads.observed > 0 else "narrowing"
+        breadth = "widening" if spreads.observed > 0 else "narrowing"
         rows.append((*key, _kind(before, after), breadth, moved))
     compared = pl.DataFrame(rows, schema=_SCHEMA, orient="row").with_columns(
         p_value=pl.Series(p_values(share_tests, seed), dtype=pl.Float64),
@@ -65,13 +68,16 @@ def _appears(absent: Array, present: Array) -> bool:
 def name_changes(compared: pl.DataFrame) -> pl.DataFrame:
     """Keep the labels that hold once the tests of all words are taken together."""
 
-    def label(name: str, q_value: str, otherwise: str) -> pl.Expr:
+    def label(name: str, p_value: str, q_value: str, otherwise: str) -> pl.Expr:
+        # A word that stands out, though not from so many, is not shown to be stable either.
         return (
-            pl.when(pl.col(q_value).is_null()).then(pl.lit(TOO_LITTLE_DATA))
-            .when(pl.col(q_value) < SIGNIFICANCE).then(name)
-            .otherwise(pl.lit(otherwise)).alias(name)
+            pl.when(pl.col(q_value) < SIGNIFICANCE).then(name)
+            .when(pl.col(p_value) >= _STANDS_OUT).then(pl.lit(otherwise))
+            .otherwise(pl.lit(TOO_LITTLE_DATA)).alias(name)
         )  # fmt: skip
 
     tested = with_q_values(with_q_values(compared, PAIR), PAIR, "breadth_p_value", "breadth_q_value")
-    named = tested.with_columns(label("change", "q_value", "stable"), label("breadth", "breadth_q_value", "unchanged"))
-    return named.drop("p_value", "breadth_p_value")
+    return tested.with_columns(
+        label("change", "p_value", "q_value", "stable"),
+        label("breadth", "breadth_p_value", "breadth_q_value", "unchanged"),
+    ).drop("p_value", "breadth_p_value")

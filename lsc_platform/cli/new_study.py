@@ -5,11 +5,13 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+import polars as pl
 import tomlkit
 from pydantic import ValidationError
 
 from lsc_platform.cli.printing import print_table, say
 from lsc_platform.corpus.annotators.availability import best_annotator
+from lsc_platform.corpus.quality import garbled_characters
 from lsc_platform.corpus.survey import Survey, find_metadata, guess_format, survey
 from lsc_platform.errors import UserError
 from lsc_platform.study.folder import DataFolder
@@ -82,6 +84,8 @@ def _propose(folder: DataFolder, path: Path, language: str | None, metadata: Pat
             "such as --encoding cp1252, --text-column body or --columns word,pos,lemma."
         ) from None
     _print_decades(found)
+    if garbled := garbled_characters(pl.Series(found.samples, dtype=pl.String)):
+        say(f"\n{garbled:,} characters of a sample look wrongly decoded. If the texts are not UTF-8, give --encoding.")
     periods, language = found.halves(), language or found.language
     annotated = found.annotated_words / found.words.total()
     if annotated > 0.5:

@@ -1,6 +1,7 @@
 """The year of a date, however it is spelt. Periods are made of years, so day and month never matter."""
 
 import re
+import time
 from datetime import datetime, timedelta
 
 from lsc_platform.study.periods import Span
@@ -8,21 +9,22 @@ from lsc_platform.study.periods import Span
 LATEST_YEAR = 2099
 # Years further apart than this are one date only if written as a range.
 _NEAR_YEARS = 10
-_FIRST_UNIX_SECOND, _LAST_UNIX_SECOND = -20_000_000_000, 4_100_000_000  # the years 1336 and 2099
+_FIRST_UNIX_SECOND = -20_000_000_000  # in 1336
+_DAY_SECONDS = 86_400
 
 _TIME = re.compile(r"(?<![\d:])\d\d?:\d\d(:\d\d([.,]\d+)?)?(?!\d)(\s*(?:[AP]M\s*)?(?:GMT|UTC)?[+-][01]\d:?[034][05])?")
+# As in "2010-06-12 1530".
+_BARE_TIME = re.compile(r"(\d{8}|\d{4}-\d\d-\d\d|\d\d?\W\w+\W+\d{4})\s+(?:[01]\d|2[0-3])[0-5]\d$")
 # What databases and spreadsheets write for "no date".
-_PLACEHOLDER = re.compile(r"[0\W]+|-?9{4,}([-/.]\d\d){0,2}|(\d\d?[-/.]){2}(0000|9999)|-1|-999|0001-01-01|1899-12-30")
+_PLACEHOLDER = re.compile(r"[0\W]+|-?9{4,}([-/.]?\d\d){0,2}|(\d\d?[-/.]){2}(0000|9999)|-1|-999|0001-01-01|1899-12-30")
 # Catalogues write "16--", "18xx" or "19uu" where they know no year.
 _OPEN_YEAR = re.compile(r"(?i)(?<![\d/.-])(?:[12]\d[-–_?xu.*]{2}|[12]\d\d[-–_?xu*]|1[-–_?xu*]{3}|1\d\s*[—…])(?![\w])")
 _SIGNED_YEAR = re.compile(r"([-−]?)(\d{1,4})(?:[.,]0+)?")
 _EARLY_DATE = re.compile(r"([-−]\d{1,4}|\d{3})(?:-\d\d-\d\d|\s*[-–—/]\s*[-−]?\d{1,4})")
 _GROUPED_YEAR = re.compile(r"([12])[,.' \u00a0\u202f](\d{3})")
 _MONTH, _DAY = r"(?:0\d|1[0-2])", r"[0-3]\d"
-_COMPACT_DATE = re.compile(
-    rf"([12]\d{{3}}){_MONTH}{_DAY}(?:\.0|T[\d.+-]*Z?|\d{{6}})?|((?:19|20)\d\d){_MONTH}{_DAY}[0-2]\d(?:[0-5]\d)?"
-)
-_UNIX_TIME = re.compile(r"(-?\d{9,19})(?:\.\d+)?")
+_COMPACT_DATE = re.compile(rf"([12]\d{{3}}){_MONTH}{_DAY}(?:\.0|T[\d.+-]*Z?|[0-2]\d(?:[0-5]\d){{0,2}})?")
+_UNIX_TIME = re.compile(r"(-?[1-9]\d{8,18})(?:\.\d+)?")
 _BC = r"(?:B\.? ?C(?:\.? ?E)?|a\.? ?C|av\.? ?J\.?-?C|p\.? ?n\.? ?e|v\.? ?Chr)\b\.?"
 _AD = r"(?:A\.? ?D|C\.? ?E)\b\.?"
 _YEAR_BC = re.compile(rf"(?i)(?<!\d)(\d{{1,4}})(?:\s*[-–—]\s*\d+)?\s*{_BC}|^{_BC}\s*(\d{{1,3}})$")
@@ -43,8 +45,9 @@ def parse_year(date: str) -> int | None:
 
 def parse_years(date: str) -> Span | None:
     """As `parse_year`, with both ends of a range."""
-    text = re.sub(r"(?i)^(ca?\.?|circa)\s*(?=-?\d)", "", date.strip(" \t[]"))
+    text = re.sub(r"(?i)^(ca?\.?|circa)\s*(?=-?\d)", "", re.sub(r"(?<=\d)\[|\](?=\d)", "", date.strip(" \t[]")))
     text = _TIME.sub(" ", re.sub(r"(?<=\d)T(?=\d\d:)", " ", text)).rstrip(" Z")
+    text = _BARE_TIME.sub(r"\1", text)
     years = [int(year) for year in _FOUR_DIGITS.findall(text)]
     if not re.search(r"\d", text) or _PLACEHOLDER.fullmatch(text) or (not years and _OPEN_YEAR.search(text)):
         return None
@@ -70,22 +73,24 @@ def _single_year(text: str, years: list[int]) -> int | None:
         return int(match[1].replace("−", "-"))
     if match := _GROUPED_YEAR.fullmatch(text):
         return int(match[1] + match[2])
-    if match := _COMPACT_DATE.fullmatch(text):
-        return int(match[1] or match[2])
-    if match := _UNIX_TIME.fullmatch(text):
-        return _unix_year(int(match[1]))
+    compact, unix = _COMPACT_DATE.fullmatch(text), _UNIX_TIME.fullmatch(text)
+    # Ten digits may be either. Unless they lie in the future, they are far more often a Unix time.
+    if unix and (len(text) == 10 or not compact) and (year := _unix_year(unix[1])):
+        return year
+    if compact:
+        return int(compact[1])
     if match := _CORRECTION.search(text):
         return int(match[1])
     # An era belongs to the number beside it. In "Victoria, B.C., 4 March 1885" it is a place.
-    if (match := _YEAR_BC.search(text)) and (not years or len(match[1] or "") == 4):
+    if (match := _YEAR_BC.search(text)) and (not years or match[0] == text):
         return -int(match[1] or match[2])
     if (match := _YEAR_AD.search(text)) and not years:
         return int(match[1] or match[2])
     return None
 
 
-def _unix_year(ticks: int) -> int:
-    """The unit, from seconds to nanoseconds, is the largest that gives a likely year."""
-    while not _FIRST_UNIX_SECOND <= ticks <= _LAST_UNIX_SECOND:
-        ticks //= 1000
-    return (datetime(1970, 1, 1) + timedelta(seconds=ticks)).year
+def _unix_year(ticks: str) -> int | None:
+    """Its length tells the unit, from seconds to nanoseconds. None for a time in the future or the far past."""
+    seconds = int(ticks) // 1000 ** ((len(ticks.lstrip("-")) - 9) // 3)
+    is_likely = _FIRST_UNIX_SECOND <= seconds <= time.time() + _DAY_SECONDS
+    return (datetime(1970, 1, 1) + timedelta(seconds=seconds)).year if is_likely else None

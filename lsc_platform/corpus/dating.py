@@ -2,22 +2,32 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 import polars as pl
 
-from lsc_platform.corpus.dates import parse_year
+from lsc_platform.corpus.dates import parse_year, parse_years
 from lsc_platform.corpus.document import Dating, Document
-from lsc_platform.corpus.path_dates import BY_FOLDER, BY_NAME
+from lsc_platform.corpus.path_dates import BY_FOLDER, BY_NAME, date_paths
+from lsc_platform.corpus.sources import SourceFile
 from lsc_platform.corpus.stated_dates import DATE_KEYS
 from lsc_platform.errors import UserError
 from lsc_platform.study.schema import Source
 
-_WHOLE_DATE = re.compile(r"(\d{4})[-/.]\d\d?[-/.]\d\d?(?:[T ].*)?|\d\d?[-/.]\d\d?[-/.](\d{4})")
-_DATE_LIKE_HEADER = re.compile(r"date|year|time|when|creat|publi|datum|jahr|ann[éeo]|año|fecha|rok")
+_WHOLE_DATE = re.compile(r"\d{4}[-/.]\d\d?[-/.]\d\d?(?:[T ].*)?|\d\d?[-/. ]+\w+[-/., ]+\d{4}|\w+ \d\d?, \d{4}")
+_NESTED_DATE = re.compile(r'"(?:date|year)": "?([^",}]+)')
+_DATE_WORDS = {
+    "date", "year", "time", "timestamp", "when", "day", "written", "created", "published",
+    "datum", "jahr", "année", "annee", "año", "anno", "fecha", "data", "rok",
+}  # fmt: skip
+# A number in a name that is earlier than printing is a shelf mark.
+_FIRST_PRINTED_YEAR = 1450
+_SOON_AFTER = 20
+_VAGUE_YEARS = 9
 
 
 def dated(
-    documents: Iterable[Document], where: object, source: Source, listed: Dating, path: Dating
+    documents: Iterable[Document], file: SourceFile, source: Source, listed: Dating, path: Dating
 ) -> Iterator[Document]:
     """A file's documents with their final dates. `listed` is the metadata table's date, and `path` the path's."""
     has_own_dates, undated_fault = False, ""
@@ -29,35 +39,43 @@ def dated(
             document.dating = listed
         elif source.date_from in ("name", "folder"):
             document.dating = path
-        elif own.by or own.fault or has_date_column:
-            document.dating = _unless_reprint(own, path)
+        elif own.by or own.fault or has_date_column or (own.date and source.format != "tei"):
+            document.dating = _own_or_path(own, path)
         else:  # whether the path had to be clear shows only at the file's end
-            fallback = _fallback(document, source, path)
+            fallback = _fallback(document, file.name, source, path)
             undated_fault = undated_fault or fallback.fault
             document.dating = fallback if fallback.by else own
         if fault := document.dating.fault:
             if not source.period:
-                raise UserError(f"{', '.join(filter(None, [str(where), document.label]))}: {fault}.")
+                raise UserError(f"{', '.join(filter(None, [str(file.path), document.label]))}: {fault}.")
             document.dating = Dating()
         yield document
     if undated_fault and not has_own_dates:
-        raise UserError(f"{where}: {undated_fault}.")
+        raise UserError(f"{file.path}: {undated_fault}.")
 
 
-def _unless_reprint(own: Dating, path: Dating) -> Dating:
-    printed, named = parse_year(own.date), parse_year(path.date)
-    if own.may_be_reprint and printed is not None and named is not None and printed > named + 1:
-        return Dating(
-            fault=f"the {path.by} says {path.date}, but the edition in the header is of {own.date}. "
-            'Give the source date_from = "name", "folder" or "document", or a `metadata` table'
-        )
-    return own
+def _own_or_path(own: Dating, path: Dating) -> Dating:
+    """A document's own date, unless the path narrows it or shows it to be a later edition's."""
+    stated, named = parse_years(own.date), parse_years(path.date)
+    if not (stated and named):
+        return own
+    if stated.last - stated.first >= _VAGUE_YEARS and named.first == named.last and stated.holds(named.first):
+        return path
+    if not (own.may_be_reprint and _FIRST_PRINTED_YEAR <= named.last < stated.first):
+        return own
+    if stated.first - named.last <= _SOON_AFTER:
+        return path
+    return Dating(
+        fault=f"the {path.by} says {path.date}, but the edition in the header is of {own.date}. "
+        'Give the source date_from = "name", "folder" or "document", or a `metadata` table'
+    )
 
 
-def _fallback(document: Document, source: Source, path: Dating) -> Dating:
+def _fallback(document: Document, name: str, source: Source, path: Dating) -> Dating:
     """The path's date for a document without its own, where nothing speaks against it."""
-    if path.date == document.metadata.get("ebook"):
-        return Dating()
+    if (ebook := document.metadata.get("ebook")) and (path.by or path.fault):
+        renamed = re.sub(rf"(?<!\d){re.escape(ebook)}(?!\d)", "x", name)
+        path = path if renamed == name else date_paths([renamed])[renamed]
     if source.format != "table" or source.metadata or source.period or source.date_column:
         return path
     if not path.by:
@@ -68,13 +86,22 @@ def _fallback(document: Document, source: Source, path: Dating) -> Dating:
             "Rename the column, or name it as the source's date_column"
         )
     for column, cell in document.metadata.items():
-        is_dated = _WHOLE_DATE.fullmatch(cell) or (_DATE_LIKE_HEADER.search(column) and re.search(r"\d{4}", cell))
-        if is_dated and path.date not in cell:
+        if _year_in_cell(column, cell) not in (None, parse_year(path.date)):
             return Dating(
                 fault=f'the {path.by} says {path.date}, but the column {column} has "{cell[:40]}". '
                 f'Give the source date_column = "{column}", or date_from = "name" or "folder"'
             )
     return path
+
+
+def _year_in_cell(column: str, cell: str) -> int | None:
+    """The year of a cell that looks like a date, in a column that we do not know as one."""
+    nested = _NESTED_DATE.search(cell)
+    is_named_so = not _DATE_WORDS.isdisjoint(column.split("_")) and re.search(r"\d{4}", cell)
+    if nested or is_named_so or _WHOLE_DATE.fullmatch(cell):
+        with suppress(ValueError):
+            return parse_year(nested[1] if nested else cell)
+    return None
 
 
 def without_belied_paths(documents: pl.DataFrame) -> pl.DataFrame:

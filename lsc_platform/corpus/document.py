@@ -7,7 +7,8 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from lsc_platform.corpus.source_words import source_words
-from lsc_platform.corpus.tagsets import TagVotes, to_upos
+from lsc_platform.corpus.tagsets import TagVotes, universal_tags
+from lsc_platform.corpus.typography import UNSPACED
 from lsc_platform.errors import UserError
 from lsc_platform.runtime.text import MAX_DOCUMENT_CHARACTERS, too_long
 
@@ -15,7 +16,9 @@ PARAGRAPH_BREAK = "\n\n"
 MAX_SENTENCE_TOKENS = 100_000
 # Token-per-line files often hold a whole corpus with no document marks. They are read in parts.
 PART_CHARACTERS = 5_000_000
-_LINE_END_HYPHEN = re.compile(r"(?<=\w[-‐‑⸗=¬\u00ad])[^\S\n]*\n\s*(?=\w)")
+NO_LEMMAS = "it has no lemmas, so its forms stand in"
+# The line breaks that may lie within a word: after a hyphen, and in scripts without spaces.
+_BREAK_IN_WORD = re.compile(rf"(?:(?<=\w[-‐‑⸗=¬\u00ad])|(?<={UNSPACED}))[^\S\n]*\n\s*(?=\w)")
 
 
 class Dating(NamedTuple):
@@ -82,13 +85,14 @@ class DocumentBuilder:
         self._length = 0
         self._gap = ""
         self._tokens = Tokens()
+        self._has_lemmas = False
         self._sentence = self._sentence_length = 0
 
     def add_text(self, text: str) -> None:
-        """Text that has no annotation. White space becomes one space, or a line break after a hyphen."""
+        """Text that has no annotation. White space becomes one space, or a line break that may be within a word."""
         if text[:1].isspace():
             self.add_space()
-        if words := "\n".join(" ".join(line.split()) for line in _LINE_END_HYPHEN.split(nfc(text))):
+        if words := "\n".join(" ".join(line.split()) for line in _BREAK_IN_WORD.split(nfc(text))):
             self._append(words)
             if text[-1].isspace():
                 self.add_space()
@@ -119,6 +123,7 @@ class DocumentBuilder:
 
     def _add_words(self, form: str, lemma: str, tag: str, start: int) -> None:
         tokens = self._tokens
+        self._has_lemmas = self._has_lemmas or lemma not in ("", "_", "-")
         for own_lemma, own_tag in source_words(form, nfc(lemma), tag):
             tokens.sentence.append(self._sentence)
             tokens.start.append(start)
@@ -165,15 +170,16 @@ class DocumentBuilder:
         if self._tokens.start:
             document.tokens = self._tokens
             self._make_tags_universal(document, self._tokens)
+            if not self._has_lemmas:
+                document.annotation_fault = NO_LEMMAS
         self._part = self._part + 1 if goes_on else 0
         self._reset()
         return document
 
     def _make_tags_universal(self, document: Document, tokens: Tokens) -> None:
         self.tags.add(tokens.pos)
-        universal: dict[str | None, str] = {}
         if tagset := self.tags.tagset:
-            universal = {tag: to_upos(tag, tagset) or "X" for tag in set(tokens.pos) if tag}
+            tokens.pos = universal_tags(tokens.pos, tokens.lemma, tagset)
         else:
             document.annotation_fault = f"its tags ({self.tags.examples}) are of no known tagset, so it has no POS"
-        tokens.pos = list(map(universal.get, tokens.pos))
+            tokens.pos = [None] * len(tokens.pos)

@@ -22,7 +22,7 @@ def match_metadata(table: Path, source: Source, names: Sequence[str]) -> dict[st
     if source.date_column or not has_other_use:
         required["listed date"] = [source.date_column] if source.date_column else DATE_KEYS
     rows: dict[str, list[tuple[Row, Dating]]] = defaultdict(list)
-    for row in read_rows(table, required, source.encoding, rows_reach="required"):
+    for row in read_rows(table, required, source.encoding, rows_reach="required", optional=DATE_KEYS):
         row.cells.pop("listed date", None)
         if name := row.cells["file"].replace("\\", "/").removeprefix("./").casefold():
             rows[name].append((row, stated_date(row.cells, "column", source.date_column)))

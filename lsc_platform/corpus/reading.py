@@ -95,7 +95,7 @@ def read_into(cache: Cache, files: Sequence[FileToRead]) -> None:
 def read_file(file: FileToRead) -> Iterator[Document]:
     """A file's documents, dated, with their row of the metadata table, and without Project Gutenberg's frame."""
     documents = map(without_frame, READERS[file.source.format](file.file.path, file.source))
-    for document in dated(documents, file.file.path, file.source, file.listed_date, file.path_date):
+    for document in dated(documents, file.file, file.source, file.listed_date, file.path_date):
         document.metadata |= file.metadata
         yield document
 

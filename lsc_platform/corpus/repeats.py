@@ -9,11 +9,12 @@ from typing import NamedTuple
 import polars as pl
 
 from lsc_platform.corpus.document import Document
+from lsc_platform.corpus.typography import count_unspaced
 from lsc_platform.runtime.cache import CacheIndex
 
 # Shorter formulae, such as "The sitting is open", are what people really said.
 LEAST_WORDS = 20
-_LEAST_UNSPACED_CHARACTERS = 160
+_LEAST_UNSPACED_CHARACTERS = 50
 MANY_DOCUMENTS, FEW_DOCUMENTS = 5, 3
 _PARAGRAPH = re.compile(r"\S(?:[^\n]++|\n(?![^\S\n]*\n))*+")
 _LONG_LINE = re.compile(rf"(?m)^[^\S\n]*+(\S[^\n]{{{2 * LEAST_WORDS},}})")
@@ -65,7 +66,7 @@ def _wording(text: str) -> str:
 
 
 def _is_long(wording: str) -> bool:
-    return wording.count(" ") >= LEAST_WORDS - 1 or len(wording.encode()) >= _LEAST_UNSPACED_CHARACTERS
+    return wording.count(" ") >= LEAST_WORDS - 1 or count_unspaced(wording) >= _LEAST_UNSPACED_CHARACTERS
 
 
 def _paragraph(wording: str, span: tuple[int, int]) -> Paragraph:
@@ -92,7 +93,7 @@ def find_repeats(catalogue: pl.DataFrame, stored: pl.LazyFrame) -> pl.DataFrame:
     seen_often = paragraphs.group_by("paragraph_digest").len().filter(pl.col("len") >= FEW_DOCUMENTS)
     candidates = paragraphs.join(seen_often, on="paragraph_digest", how="semi").collect()
     in_period = pl.n_unique("whole").over("paragraph_digest", "period")
-    fills_period = ((in_period >= FEW_DOCUMENTS) & (2 * in_period >= pl.col("period_size"))).alias("fills_period")
+    fills_period = ((in_period >= FEW_DOCUMENTS) & (3 * in_period >= pl.col("period_size"))).alias("fills_period")
     return (
         candidates.join(used, on=["key", "position"])
         .with_columns(fills_period, documents=pl.n_unique("whole").over("paragraph_digest"))

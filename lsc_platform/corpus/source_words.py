@@ -3,11 +3,12 @@
 import re
 from functools import lru_cache
 
-_NO_LEMMA = ("<unknown>", "<unk>", "<nolem>", "<none>", "__undef__", "@card@", "@ord@")
-_NO_LEMMA_UNLESS_FORM = ("UNKNOWN", "unknown", "UNK", "NULL", "None", "NA", "N/A")
+_NO_LEMMA = re.compile(r"(?i:[<\[](unknown|unk|nolem|none)[>\]]|_*undef_*|@card@|@ord@)|UNK|NA|N/A")
+_NO_LEMMA_UNLESS_FORM = ("unknown", "null", "none")
 _NO_TAG = ("", "_", "-", "--", "|", "\0", "__UNDEF__")
-# Finnish and German treebanks mark a compound's parts; Morfeusz and Språkbanken number homonyms.
-_LEMMA_MARKS = re.compile(r"(?<=[^\W\d])#(?=[^\W\d])|(?<=[^\W\d]):[a-zA-Z]{0,2}\d+$")
+# What annotators add to a lemma: a mark between a compound's parts (Finnish, Estonian), a homonym's number
+# (Morfeusz, Språkbanken, Prague), a comment (Prague), or the word class (Sketch Engine).
+_LEMMA_MARKS = re.compile(r"(-\d+)?_[;:^,].*|(?<=[^\W\d])(?:[#_=](?=[^\W\d])|:[a-zA-Z]{0,2}\d*(?<!:)$|-[a-z]$|-\d$)")
 
 
 @lru_cache(maxsize=200_000)
@@ -34,9 +35,19 @@ def _first_of_set(text: str) -> str:
 def _lemma(form: str, lemma: str) -> str:
     if lemma == form:
         return form
-    lemma = _LEMMA_MARKS.sub("", _first_of_set(lemma))
-    is_mark = lemma.lower() in _NO_LEMMA or (lemma in _NO_LEMMA_UNLESS_FORM and lemma[:2].lower() != form[:2].lower())
+    is_mark = _NO_LEMMA.fullmatch(lemma) or (
+        lemma.lower() in _NO_LEMMA_UNLESS_FORM and not form.lower().startswith(lemma.lower())
+    )
+    lemma = lemma.replace("|", "") if _is_compound(form, lemma) else _first_of_set(lemma)
+    if form.isalpha():  # else the marks may be the word's own, as in "Jay-Z"
+        lemma = _LEMMA_MARKS.sub("", lemma)
     return form if is_mark or not any(map(str.isalnum, lemma)) else lemma
+
+
+def _is_compound(form: str, lemma: str) -> bool:
+    """Kielipankki's `kirja|kauppa` is one word, and no choice of two."""
+    first, _, rest = lemma.lower().partition("|")
+    return bool(first and rest) and form.lower().startswith(first) and rest[:2] in form.lower()[len(first) :]
 
 
 def _tag(form: str, tag: str) -> str | None:

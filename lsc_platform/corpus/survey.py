@@ -1,6 +1,5 @@
 """A first look at a corpus, to propose a study for it: format, language, and words by year."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import islice
@@ -10,11 +9,13 @@ import polars as pl
 
 from lsc_platform.corpus.dates import parse_year
 from lsc_platform.corpus.dating import without_belied_paths
+from lsc_platform.corpus.document import NO_LEMMAS
 from lsc_platform.corpus.metadata import FILE_HEADERS
 from lsc_platform.corpus.quality import languages_found
 from lsc_platform.corpus.reading import files_to_read, read_file
 from lsc_platform.corpus.sources import SITTING_TEXT, SUFFIXES, has_format, list_files
 from lsc_platform.corpus.stated_dates import DATE_KEYS
+from lsc_platform.corpus.typography import count_unspaced
 from lsc_platform.errors import UserError
 from lsc_platform.runtime.tables import read_rows
 from lsc_platform.runtime.text import plain_name
@@ -25,7 +26,6 @@ from lsc_platform.study.schema import Format, Source
 
 _PREFERENCE: tuple[Format, ...] = ("text", "tei", "conllu", "vertical", "table", "ppc")
 _SAMPLED_TEXTS = 10
-_UNSPACED = re.compile(r"[\u3040-\u30ff\u3400-\u9fff]+")
 _SCHEMA = pl.Schema(
     {
         **dict.fromkeys(("key", "date", "dated_by"), pl.String),
@@ -99,7 +99,8 @@ def survey(source: Source, folder: DataFolder) -> Survey:
             rows.append(
                 (file.file.name, date, dated_by, parse_year(date), words, int(bool(words) and not document.part))
             )
-            found.annotated_words += min(words, len(document.tokens.start)) if document.tokens else 0
+            if document.tokens and document.annotation_fault != NO_LEMMAS:
+                found.annotated_words += min(words, len(document.tokens.start))
             sample = text[max(0, len(text) // 2 - 1000) : len(text) // 2 + 1000]
             found.samples = sorted([*found.samples, sample], key=len)[-_SAMPLED_TEXTS:]
     documents = without_belied_paths(pl.DataFrame(rows, schema=_SCHEMA, orient="row"))
@@ -110,5 +111,4 @@ def survey(source: Source, folder: DataFolder) -> Survey:
 
 def _count_words(text: str) -> int:
     """Chinese and Japanese have no spaces; their words average about one and a half characters."""
-    unspaced = 0 if text.isascii() else sum(map(len, _UNSPACED.findall(text)))
-    return max(len(text.split()), round(unspaced / 1.5))
+    return max(len(text.split()), round(count_unspaced(text) / 1.5))

@@ -6,17 +6,26 @@ first vote for their tagset.
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 OPEN_CLASSES = ("ADJ", "ADV", "INTJ", "NOUN", "PROPN", "VERB")
 CLOSED_CLASSES = ("ADP", "AUX", "CCONJ", "DET", "NUM", "PART", "PRON", "SCONJ")
 _UPOS = {*OPEN_CLASSES, *CLOSED_CLASSES, "PUNCT", "SYM", "X"}
-_LEAST_KNOWN_SHARE = 0.6
+_LEAST_KNOWN_SHARE = 0.85
 
 # For each tagset and universal tag, the patterns of whole tags. Of tagsets that fit equally well, the first wins.
 _TAGSETS = {
-    "Universal": {"CCONJ": "conj", "PART": "prt", "PUNCT": "pu punc"},
+    "Universal": {  # with the first version's, and the classes' English names
+        "ADJ": "adjective",
+        "ADV": "adverb",
+        "ADP": "preposition",
+        "CCONJ": "conj conjunction",
+        "PRON": "pronoun",
+        "DET": "determiner article",
+        "PART": "prt",
+        "PUNCT": "pu punc punctuation",
+    },
     "Penn": {  # with TreeTagger's and OntoNotes' additions
         "NOUN": "nns?",
         "PROPN": "nnps? nps?",
@@ -142,6 +151,15 @@ def to_upos(tag: str, tagset: str) -> str | None:
         if any(re.fullmatch(patterns.replace(" ", "|"), spelling) for spelling in spellings):
             return upos
     return None
+
+
+def universal_tags(tags: Sequence[str | None], lemmas: Sequence[str], tagset: str) -> list[str | None]:
+    mapped = {tag: to_upos(tag, tagset) or "X" for tag in set(tags) if tag}
+    found = [mapped.get(tag or "") for tag in tags]
+    if tagset != "NKJP":
+        return found
+    # NKJP has no tag for proper nouns, but gives them capitalised lemmas.
+    return ["PROPN" if tag == "NOUN" and lemma[:1].isupper() else tag for tag, lemma in zip(found, lemmas, strict=True)]
 
 
 class TagVotes:

@@ -15,15 +15,18 @@ import numpy as np
 
 from lsc_platform.corpus.dictionary import is_listed
 from lsc_platform.runtime.arrays import Array
-from lsc_platform.study.languages import lower_case
+from lsc_platform.study.languages import SPACELESS, lower_case
 
 # Readers put this where letters of a word could not be read.
 ILLEGIBLE = "∙"
+# The letters of Chinese and Japanese.
+UNSPACED = "[\u3040-\u30ff\u3400-\u9fff]"
 _SAME_LENGTH = {
     **dict.fromkeys("’‘‛ʼ", "'"),
     **dict.fromkeys("“”„‟", '"'),
     **dict.fromkeys("‐‑⸗", "-"),
-    **{"\0": " ", "ſ": "s", "ꝛ": "r", "―": "—"},
+    **dict.fromkeys("\0⁰¹²³⁴⁵⁶⁷⁸⁹", " "),  # footnote marks, mostly
+    **{"ſ": "s", "ꝛ": "r", "―": "—"},
 }
 _ROMANIAN = {"ş": "ș", "Ş": "Ș", "ţ": "ț", "Ţ": "Ț"}
 _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl", "ﬅ": "st", "ﬆ": "st", "ĳ": "ij", "Ĳ": "IJ"}
@@ -46,11 +49,21 @@ _CONJUNCTIONS = {
 }
 
 _LETTER = r"[^\W\d_]"
-_HTML = re.compile(r"&(?:[a-zA-Z]{2,8}|#\d{2,6}|#x[\da-fA-F]{2,5});|</?(?:(i|b|u|em|strong|sup|sub)|p|br ?/?)>")
-_ODD_LETTER = re.compile(f"[{''.join(_LIGATURES)}\u0364\u2060\ufeff\u200b´`]")
+_HTML = re.compile(
+    r"(?i)&(?:amp;)?(?:[a-z]{2,8}|#\d{2,6}|#x[\da-f]{2,5});"
+    r"|</?(?:(i|b|u|em|strong|sub|span|font)|a|p|br|div|li|sup|img|h\d)(?: [^<>]{0,500}=[^<>]{0,500})? ?/?>"
+)
+# Editors' labels in Gutenberg's and Aozora's texts, and Markdown's closing stars.
+_EDITORS_MARK = re.compile(
+    r"\[(?:Illustration|Footnote \w{1,4}|Sidenote)(?=[:\]])|《[\u3040-\u30ff]+》|｜|\*(?<=\w\*)\*?(?![\w*])"
+)
+_UNSPACED_RUN = re.compile(f"{UNSPACED}+")
+_UNSPACED_BREAK = re.compile(rf"\n(?<={UNSPACED}\n)(?={UNSPACED})")
+_ODD_LETTER = re.compile(f"[{''.join(_LIGATURES)}\u0364\u0301\u2060\ufeff\u200b´`]")
 _SOFT_HYPHEN = re.compile(rf"[\u00ad¬∣](?<={_LETTER}.)\s*(?={_LETTER})|\u00ad")
 _UNDERSCORED = re.compile(r"(?<!\w)[^\W_]*+_\w*+")
-_BROKEN_WORD = re.compile(rf"[-=](?<={_LETTER}.)(\s+)(?=({_LETTER}+))")
+_PAGE_NUMBER = r"(?:\d{1,4}|\[(?:Pg |p\. ?)?\d{1,4}\])"
+_BROKEN_WORD = re.compile(rf"[-=](?<={_LETTER}.)(\s+)(?:(?<=\n){_PAGE_NUMBER}\n\s*|(?<=\n)-)?(?=({_LETTER}+))")
 _WORD_BEFORE = re.compile(rf"(?<!{_LETTER}){_LETTER}+\Z")
 _WORD = re.compile(rf"{_LETTER}+(?:-{_LETTER}+)*")
 _UNREAD = f"{ILLEGIBLE}•\ufffd"
@@ -78,7 +91,16 @@ class PlainText:
         for printed, plain in (_SAME_LENGTH | (_ROMANIAN if language == "ro" else {})).items():
             if printed in result.text:
                 result = replace(result, text=result.text.replace(printed, plain))
-        for find_edits in (_letters, _soft_hyphens, _italics, _line_end_hyphens, _unread_words, _dashes, _spaces):
+        for find_edits in (
+            _marks,
+            _letters,
+            _soft_hyphens,
+            _italics,
+            _line_end_hyphens,
+            _unread_words,
+            _dashes,
+            _spaces,
+        ):
             result = result._edited(find_edits(result.text, language))
         return result
 
@@ -104,6 +126,10 @@ class PlainText:
         return first, last + 1
 
 
+def count_unspaced(text: str) -> int:
+    return 0 if text.isascii() else sum(map(len, _UNSPACED_RUN.findall(text)))
+
+
 def plain_spelling(text: str, language: str) -> str:
     return PlainText.of(text, language).text
 
@@ -126,9 +152,16 @@ def _digraphs(language: str) -> dict[int, str]:
 def _html(text: str) -> Iterator[Edit]:
     """What a web page's text often keeps: entities, and the tags for emphasis and breaks."""
     for match in _HTML.finditer(text) if "&" in text or "<" in text else ():
-        plain = html.unescape(match[0]) if match[0][0] == "&" else "" if match[1] else " "
+        plain = html.unescape(html.unescape(match[0])) if match[0][0] == "&" else "" if match[1] else " "
         if plain != match[0]:
             yield Edit(*match.span(), plain)
+
+
+def _marks(text: str, language: str) -> Iterator[Edit]:
+    """What is no part of the text: editors' marks, and line breaks in a script without spaces."""
+    found = [*_EDITORS_MARK.finditer(text)] if any(mark in text for mark in "[《｜*") else []
+    found += _UNSPACED_BREAK.finditer(text) if language in SPACELESS else []
+    return iter(sorted(Edit(*match.span(), "[" if match[0][0] == "[" else "") for match in found))
 
 
 def _letters(text: str, language: str) -> Iterator[Edit]:
@@ -140,6 +173,9 @@ def _letters(text: str, language: str) -> Iterator[Edit]:
         elif letter == "\u0364":
             if before in _UMLAUTS:
                 yield Edit(start - 1, end, _UMLAUTS[before])
+        elif letter == "\u0301":
+            if "а" <= before.lower() <= "я":  # a stress mark
+                yield Edit(start, end, "")
         elif letter in "´`":
             if before.isalpha() and after.isalpha():
                 yield Edit(start, end, "'")
@@ -163,12 +199,15 @@ def _line_end_hyphens(text: str, language: str) -> Iterator[Edit]:
     written: Counter[str] | None = None
     for match in _BROKEN_WORD.finditer(text):
         before = _WORD_BEFORE.search(text, max(0, match.start() - _LONGEST_WORD), match.start())
-        ends_line = match[1].count("\n") == 1
+        has_page_number = any(map(str.isdigit, match[0]))
+        ends_line = has_page_number or match[1].count("\n") == 1
         if before is None or (match[0][0] == "=" and not ends_line):
             continue
         if written is None:
             written = Counter(_WORD.findall(text.lower()))
-        joint = _joint(before[0], match[2], ends_line, written, language)
+        # Polish repeats a compound's hyphen on the next line, and "a-t-il" has one already.
+        is_compound = match[0][-1] == "-" or (len(before[0]) == 1 and text[before.start() - 1] == "-" and ends_line)
+        joint = "-" if is_compound else _joint(before[0], match[2], ends_line, written, language)
         if joint is not None:
             yield Edit(*match.span(), joint)
 
@@ -184,7 +223,7 @@ def _joint(first: str, second: str, ends_line: bool, written: Counter[str], lang
         return "" if written[joined.lower()] > written[hyphenated.lower()] else "-"
     if is_listed(hyphenated, language):
         return "-"
-    if is_listed(joined, language):
+    if is_listed(joined, language) and (ends_line or len(second) > 1):
         return ""
     if not ends_line:  # where line breaks were lost, only a known word shows that this was one
         return None
@@ -194,7 +233,7 @@ def _joint(first: str, second: str, ends_line: bool, written: Counter[str], lang
 
 def _unread_words(text: str, language: str) -> Iterator[Edit]:
     """A word with an illegible letter is no word: "b•ead" is neither "bead" nor "b" and "ead"."""
-    is_unspaced = language in ("zh", "ja")  # there the "word" would be a whole clause
+    is_unspaced = language in SPACELESS  # there the "word" would be a whole clause
     if not is_unspaced and any(mark in text for mark in _UNREAD):
         yield from (Edit(*match.span(), "*") for match in _UNREAD_WORD.finditer(text))
 

@@ -17,6 +17,7 @@ _LEAST_LOWER_CASE_SHARE, _LEAST_LOWER_CASE_USES = 0.1, 10
 # More capitals than this inside a document's sentences, and it gives one to any noun, as the 18th century did.
 _MOST_CAPITALS_SHARE = 0.2
 _LEAST_BARE_USES = 3
+_TITLE = r"^(Mrs?|Messrs|Dr|St|Mme|Mlle|Sra?)\.?$"
 
 
 @dataclass(frozen=True)
@@ -47,16 +48,31 @@ def count_name_uses(shards: Sequence[Path], wording: Wording) -> pl.DataFrame:
     own = pl.col("inside") & ~pl.col("in_name")
     for shard in shards:
         tokens = _with_name_uses(wording.apply(pl.read_parquet(shard, glob=False)), wording).drop_nulls("word")
-        uses = tokens.select("word", "in_name", inside=own, lower_case=own & pl.col("form").str.contains(r"^\p{Ll}"))
+        uses = tokens.select(
+            "word",
+            "in_name",
+            "alone",
+            uses=pl.lit(1),
+            inside=own,
+            lower_case=own & pl.col("form").str.contains(r"^\p{Ll}"),
+        )
         counts.append(uses.group_by("word").agg(pl.all().sum().cast(pl.Int64)))
     return pl.concat(counts).group_by("word").sum()
 
 
-def also_names(counts: Sequence[pl.DataFrame]) -> pl.DataFrame:
-    """The ordinary words that have uses within names. A word that is only a name keeps its uses, and is flagged."""
-    totals = pl.concat(counts).group_by("word").sum()
-    both = totals.filter(pl.col("in_name") > 0, is_ordinary(pl.col("lower_case"), pl.col("inside")))
-    return both.select("word").sort("word")
+def also_names(counts: pl.DataFrame) -> pl.DataFrame:
+    """The ordinary words that have uses within names, from each `period`'s counts.
+
+    A word that is only a name keeps its uses, and is flagged. One that stands alone with a capital in every period,
+    as "God" does, is just written so.
+    """
+    by_period = counts.group_by("word", "period").sum()
+    totals = by_period.group_by("word").agg(
+        pl.sum("in_name", "lower_case", "inside"),
+        is_written_so=(2 * pl.col("alone") > pl.col("uses")).sum() == counts["period"].n_unique(),
+    )
+    is_both = (pl.col("in_name") > 0) & is_ordinary(pl.col("lower_case"), pl.col("inside")) & ~pl.col("is_written_so")
+    return totals.filter(is_both).select("word").sort("word")
 
 
 def _placed(tokens: pl.DataFrame) -> pl.DataFrame:
@@ -66,22 +82,24 @@ def _placed(tokens: pl.DataFrame) -> pl.DataFrame:
 
 
 def _with_name_uses(tokens: pl.DataFrame, wording: Wording) -> pl.DataFrame:
-    """Add `in_name`."""
+    """Add `in_name`, and `alone` for the name uses that are no part of a longer name."""
     tokens = tokens.with_columns(has_capital=pl.col("form").str.contains(r"^\p{Lu}\p{Ll}"))
     is_tagged_name = (pl.col("pos") == "PROPN") & (wording.kind == "lemma")
     if wording.language in CAPITALISES_NOUNS or not tokens["pos"].has_nulls():
-        return tokens.with_columns(in_name=is_tagged_name.fill_null(False))
+        return tokens.with_columns(in_name=is_tagged_name.fill_null(False), alone=False)
     stands_out = pl.col("has_capital") & pl.col("inside")
     tokens = tokens.with_columns(stands_out=stands_out, is_bare=stands_out & _lacks_article(wording.language))
     capitals_tell = pl.sum("stands_out").over("document") <= _MOST_CAPITALS_SHARE * pl.sum("inside").over("document")
-    by_capitals = capitals_tell & (_is_in_longer_name() | _is_documents_name())
+    tokens = tokens.with_columns(in_longer_name=_is_in_longer_name().fill_null(False))
+    by_capitals = capitals_tell & (pl.col("in_longer_name") | _is_documents_name())
     in_name = pl.when(pl.col("pos").is_null()).then(by_capitals).otherwise(is_tagged_name)
-    return tokens.with_columns(in_name=in_name.fill_null(False))
+    tokens = tokens.with_columns(in_name=in_name.fill_null(False))
+    return tokens.with_columns(alone=pl.col("in_name") & ~pl.col("in_longer_name"))
 
 
 def _is_in_longer_name() -> pl.Expr:
     stands_out, follows_word = pl.col("stands_out"), pl.col("form").shift() != ","
-    follows_title = pl.col("form").shift().str.contains(r"^(Mrs?|Messrs|Dr|St|Mme|Mlle|Sra?)\.?$")
+    follows_title = pl.col("form").shift().str.contains(_TITLE)
     follows_title |= follows_title.shift() & (pl.col("form").shift() == ".")
     ends_pair = (stands_out & stands_out.shift() & follows_word).fill_null(False)
     return ends_pair | ends_pair.shift(-1) | (pl.col("has_capital") & follows_title)

@@ -19,6 +19,7 @@ from lsc_platform.runtime.text import plain_suffix, read_lines
 TABLE_SUFFIXES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet", ".xlsx")
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_ROWS = 30
+_DOS_END_MARK = "\x1a"
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 
 # The name a caller uses for a column, and the headers that it may have, best first.
@@ -43,19 +44,24 @@ def column_key(header: str) -> str:
     return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFC", header).strip().casefold())
 
 
-def read_rows(path: Path, required: Columns, encoding: str = "utf-8", rows_reach: Reach = "any") -> Iterator[Row]:
-    """Rows with all their cells by `column_key`, and the required ones under the caller's names too."""
+def read_rows(
+    path: Path, required: Columns, encoding: str = "utf-8", rows_reach: Reach = "any", optional: Sequence[str] = ()
+) -> Iterator[Row]:
+    """Rows with all their cells by `column_key`, and the required ones under the caller's names too.
+
+    No column that is required or `optional` may be there twice.
+    """
     if not path.is_file():
         raise UserError(f"{path}: no such file. Mend the path; it is relative to the data folder.")
     suffix = plain_suffix(path)
     if suffix in (".jsonl", ".ndjson"):
         rows = _json_rows(path, required, encoding)
     elif suffix == ".parquet":
-        rows = _under_header(path, _parquet_cells(path), required)
+        rows = _under_header(path, _parquet_cells(path), required, optional)
     elif suffix == ".xlsx":
-        rows = _under_header(path, _xlsx_cells(path, required), required)
+        rows = _under_header(path, _xlsx_cells(path, required), required, optional)
     else:
-        rows = _under_header(path, _delimited_cells(path, required, encoding), required, rows_reach)
+        rows = _under_header(path, _delimited_cells(path, required, encoding), required, optional, rows_reach)
     return (_checked(path, row, required) for row in rows)
 
 
@@ -128,13 +134,15 @@ def _header_row(cells: _Cells, required: Columns) -> list[str] | None:
     return next((keys for keys in headers if _locate(keys, required)), None)
 
 
-def _under_header(path: Path, cells: _Cells, required: Columns, rows_reach: Reach = "any") -> Iterator[Row]:
+def _under_header(
+    path: Path, cells: _Cells, required: Columns, optional: Sequence[str], rows_reach: Reach = "any"
+) -> Iterator[Row]:
     first = next((row for row in cells if any(row[1])), (0, []))
     keys = _header_row(chain([first], cells), required)
     found = _locate(keys, required) if keys else None
     if keys is None or found is None:
         raise _lacks_columns(path, required, first[1])
-    for key in found.values():
+    for key in (*found.values(), *optional):
         if keys.count(key) > 1:
             raise UserError(f'{path}: two columns are called "{key}". Rename or remove one.')
     while not keys[-1]:
@@ -170,7 +178,7 @@ def _delimited_cells(path: Path, required: Columns, encoding: str) -> _Cells:
         return len(_header_row(enumerate(rows), required) or [])
 
     for line, row in delimited_rows(path, max(_SEPARATORS, key=header_width), encoding):
-        yield line, [_as_text(cell) for cell in row]
+        yield line, [_as_text(cell.removesuffix(_DOS_END_MARK)) for cell in row]
 
 
 def _json_rows(path: Path, required: Columns, encoding: str) -> Iterator[Row]:
@@ -193,7 +201,7 @@ def _json_rows(path: Path, required: Columns, encoding: str) -> Iterator[Row]:
 
 def _json_object(line: str) -> Any:
     """Half an emoji, left by cutting a text to length, is no character and is dropped."""
-    value = json.loads(line)
+    value = json.loads(line, strict=False)
     if _ESCAPED_SURROGATE.search(line):
         return json.loads(json.dumps(value, ensure_ascii=False).encode(errors="ignore"))
     return value
@@ -211,15 +219,20 @@ def _parquet_cells(path: Path) -> _Cells:
                 yield number, [_as_text(value) for value in row.values()]
     except pa.ArrowException as error:
         raise UserError(f"{path}: not a whole Parquet file ({error}). Export it again.") from None
+    except OverflowError:
+        raise UserError(f"{path}: a date is outside the years 1 to 9999. Export its column as text.") from None
 
 
 def _xlsx_cells(path: Path, required: Columns) -> _Cells:
     import openpyxl
+    from openpyxl.utils.escape import unescape
 
     def cells(sheet: Any) -> _Cells:
         sheet.reset_dimensions()  # some writers state a wrong size, which would hide rows
         rows = sheet.iter_rows(values_only=True)
-        return enumerate(([_as_text(value) for value in row] for row in rows), 1)
+        return enumerate(
+            ([_as_text(unescape(value) if isinstance(value, str) else value) for value in row] for row in rows), 1
+        )
 
     try:
         book = openpyxl.load_workbook(path, read_only=True, data_only=True)

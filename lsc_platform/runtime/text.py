@@ -1,6 +1,7 @@
 """Open users' text files, compressed or not."""
 
 import lzma
+import re
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,7 +15,8 @@ from lsc_platform.errors import UserError
 
 COMPRESSIONS = (".gz", ".bz2", ".xz")
 MAX_DOCUMENT_CHARACTERS = 50_000_000
-ENCODING_REMEDY = 'Save it as UTF-8, or give its source an `encoding`, such as encoding = "cp1252".'
+ENCODING_REMEDY = 'Save it as UTF-8, or give its source an `encoding`, such as "cp1252" or "utf-16".'
+_UNDECODED = re.compile(r"[\udc80-\udcff]")
 
 
 def plain_name(path: Path) -> str:
@@ -50,8 +52,10 @@ def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
     """The file's lines with their ends as "\\n", and without a byte-order mark."""
     codec = "utf-8-sig" if encoding == "utf-8" else encoding
     try:
-        with _naming_faults(path), xopen(path, "rt", encoding=codec, threads=0) as stream:
+        with _naming_faults(path), xopen(path, "rt", encoding=codec, errors="surrogateescape", threads=0) as stream:
             for number, line in enumerate(iter(partial(stream.readline, MAX_DOCUMENT_CHARACTERS + 1), ""), 1):
+                if not line.isascii() and _UNDECODED.search(line):
+                    raise UserError(f"{path}, line {number}: not {encoding.upper()} text. {ENCODING_REMEDY}")
                 if len(line) > MAX_DOCUMENT_CHARACTERS:
                     raise too_long(f"{path}, line {number}")
                 yield line

@@ -1,7 +1,9 @@
 """Language codes, and the few facts about languages that several packages need."""
 
+CHINESE = ("zh", "zho", "cmn", "yue", "wuu")
+SPACELESS = (*CHINESE, "ja")
 # Closely related standards, which share a dictionary and which a language identifier confuses.
-_KINDRED = (("nb", "no", "nn"), ("hbs", "hr", "sr", "bs", "sh", "cnr"), ("zh", "yue", "wuu"), ("ms", "id"))
+_KINDRED = (("nb", "no", "nn"), ("hbs", "hr", "sr", "bs", "sh", "cnr"), CHINESE, ("ms", "id"))
 DOTLESS_I = ("tr", "az", "crh")
 # Every noun has a capital in these, so a capital is no sign of a name.
 CAPITALISES_NOUNS = ("de", "lb")

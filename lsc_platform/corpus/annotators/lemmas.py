@@ -17,14 +17,17 @@ from lsc_platform.study.languages import CAPITALISES_NOUNS, lower_case
 _VERB_CUES = {
     "en": "i you he she it we they who that there what let have has had having 've 'd am is are was were be been "
     "being 'm 're 's not n't never",
+    "de": "wir sie ich zu",
     "fr": "je j' tu il elle on nous vous ils elles qui ne n' se s' me m' te t' y ai as a avons avez ont avais avait "
     "avaient aura aurait eut avoir ayant été suis est sont était étaient fut furent sera être pas",
 }
-_ENGLISH_CLITICS = {"n't": "not", "'ll": "will", "'re": "be", "'m": "be", "'ve": "have", "'d": "would"}
+_HAS_WORD_CLASSES = ("en", "fr")
+_ENGLISH_CLITICS = {"n't": "not", "nt": "not", "'ll": "will", "'re": "be", "'m": "be", "'ve": "have", "'d": "would"}
 _BEFORE_NEGATION = {"ca": "can", "wo": "will", "sha": "shall", "ai": "be"}
 _ADJECTIVE_ENDINGS = ("e", "em", "en", "er", "es")
 _SHORTEST_HEAD, _LONGEST_HEAD = 4, 30
 _MUCH = 3
+_VERY_COMMON = 1e-4
 # A lemma this many times rarer than its own inflected form is a relic, such as "thinke" for "thinking".
 _RELIC = 50
 
@@ -48,13 +51,22 @@ def lemma_of(form: str, setting: Setting, language: str) -> str:
     lower = lower_case(form, language)
     if language == "en" and (lemma := _english_contraction(lower, setting)):
         return lemma
-    is_acronym = form.isupper() and form[-1] != "'" and 2 <= len(form) <= 3  # US is no form of "we", nor NA of "to"
-    if is_acronym or not form[0].isalpha():
+    if _is_acronym(form, language) or not form[0].isalpha():
         return "-" if lower == "-t-" else form  # the t of "a-t-il" is only a sound
-    if language in _VERB_CUES:
+    if language == "de" and setting.after_verb_cue and listed_lemma(f"{form.removesuffix('en')}t", language) == form:
+        return form  # "wir lieben" is no form of "lieb"
+    if language == "en" and lower.endswith("'d") and is_listed(spelt_out := f"{lower[:-2]}ed", language):
+        form = lower = spelt_out
+    if language in _HAS_WORD_CLASSES:
         return _by_word_class(form, lower, setting, language)
     spelling = lower if _capital_is_incidental(form, lower, setting, language) else form
     return _listed(spelling, language) or _listed(lower, language) or _derived(spelling, language) or form
+
+
+def _is_acronym(form: str, language: str) -> bool:
+    """US is no form of "we", nor NA of "to". WAS is too common a word to be one."""
+    is_short = len(form) == 2 or (len(form) == 3 and frequency(form, language) < _VERY_COMMON)
+    return form.isupper() and form.isalpha() and is_short
 
 
 def _english_contraction(lower: str, setting: Setting) -> str | None:
@@ -73,6 +85,9 @@ def _capital_is_incidental(form: str, lower: str, setting: Setting, language: st
     if language not in CAPITALISES_NOUNS:
         return setting.opens
     is_declined_adjective = as_lower.islower() and lower.removeprefix(as_lower) in _ADJECTIVE_ENDINGS
+    is_own_noun = listed_lemma(form, language) == form and lower.endswith("er")  # "der Dichter Goethe"
+    if is_own_noun and not setting.opens and _MUCH * frequency(form, language) > frequency(as_lower, language):
+        return False
     if setting.before_capital and (setting.opens or is_declined_adjective):
         return is_declined_adjective or not as_lower.endswith("n")  # an infinitive: "Essen Sie" is rarer than a noun
     as_noun = listed_lemma(form, language) or form
@@ -81,7 +96,7 @@ def _capital_is_incidental(form: str, lower: str, setting: Setting, language: st
 
 def _listed(form: str, language: str) -> str | None:
     lemma = listed_lemma(form, language) or listed_lemma(form.capitalize(), language)
-    return None if lemma and language in _VERB_CUES and _is_relic(lemma, form, language) else lemma
+    return None if lemma and language in _HAS_WORD_CLASSES and _is_relic(lemma, form, language) else lemma
 
 
 def _is_relic(lemma: str, form: str, language: str) -> bool:
@@ -118,6 +133,13 @@ def _by_word_class(form: str, lower: str, setting: Setting, language: str) -> st
         if language == "en" and "-" in form and lower.endswith(("ed", "ing")):  # there is no verb "to far-reach"
             return form
         return listed or _listed(form, language) or _derived(form, language) or form
+    is_title = form != lower and not setting.opens
+    if language == "fr" and is_title and listed != lower and listed_lemma(form, language) == form:
+        return form  # Paris is no plural of "pari"
+    if language == "en" and _is_former_participle(lower, readings):
+        return lower
+    if language == "fr" and listed and "verb" in readings and listed.endswith(("er", "ir", "re")):
+        readings = readings | {"verb": readings["verb"] | {listed}}  # the tables lack "suis" for "être"
     nouns, adjectives, verbs = (readings.get(tag, set()) for tag in ("noun", "adj", "verb"))
     possible = {lemma for lemmas in readings.values() for lemma in lemmas}
 
@@ -131,9 +153,10 @@ def _by_word_class(form: str, lower: str, setting: Setting, language: str) -> st
         chosen = listed if listed and is_plausible else commonest
         return (listed or lower) if _is_relic(chosen, lower, language) else chosen
 
-    is_title = form != lower and not setting.opens
     # English participles stay with their verbs, except in a name such as "United States".
     nominals = nouns | adjectives if language == "fr" or (is_title and not nouns) else nouns
+    if language == "fr" and setting.after_determiner and lower in nouns and listed in verbs:
+        return lower
     if nominals and (setting.after_determiner or is_title):
         return lower if lower in nominals and listed not in nominals else best(nominals)
     if verbs and setting.after_verb_cue and not _is_relic(max(verbs, key=commonness), lower, language):
@@ -145,6 +168,20 @@ def _by_word_class(form: str, lower: str, setting: Setting, language: str) -> st
     if listed in verbs:  # the noun behind "thieves" is commoner than the verb
         return best(verbs | nouns - {lower})
     return listed if listed and (listed in possible or lower in possible) else best(possible | {listed or lower})
+
+
+def _is_former_participle(form: str, readings: dict[str, set[str]]) -> bool:
+    """As "wicked" and "evening" are: words of their own, whose verb's other participle is hardly used."""
+    stem = form.removesuffix("ed") if form.endswith("ed") else form.removesuffix("ing")
+    is_own_word = form in readings.get("noun", set()) | readings.get("adj", set())
+    if stem == form or not is_own_word or not is_listed(other := stem + ("ing" if form.endswith("ed") else "ed"), "en"):
+        return False
+    return _is_relic(other, form, "en")
+
+
+@lru_cache(maxsize=100_000)
+def may_be_adjective(form: str, language: str) -> bool:
+    return language == "en" and "adj" in _english_readings(form) and not form.endswith(("ed", "ing"))
 
 
 def _english_readings(form: str) -> dict[str, set[str]]:

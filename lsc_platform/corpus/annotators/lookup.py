@@ -8,7 +8,7 @@ import polars as pl
 import simplemma
 from simplemma.tokenizer import TOKREGEX
 
-from lsc_platform.corpus.annotators.lemmas import Setting, lemma_of, verb_cues
+from lsc_platform.corpus.annotators.lemmas import Setting, lemma_of, may_be_adjective, verb_cues
 from lsc_platform.corpus.annotators.passages import ANNOTATION_SCHEMA
 from lsc_platform.corpus.dictionary import dictionary_code, listed_lemma
 from lsc_platform.study.languages import determiners
@@ -23,13 +23,14 @@ _INNER_BREAKS = {
     **dict.fromkeys(("it", "ca"), re.compile(rf"(?i){_ELISION}")),
     "en": re.compile(
         r"(?i)(n't|'(?:s|ll|re|ve|m))(?='|$)|(?<=^can)(not)$|^(i|you|s?he|it|we|they|who|that|there)(?='d)"
+        r"|^(do|does|did|is|are|was|were|has|have|had|[cw]ould|should)(?=nt$)"
     ),
 }
 
 
 def annotate(texts: Sequence[str], language: str) -> pl.DataFrame:
     tokens = _tokenise(texts, language)
-    placed = tokens.with_columns(_surroundings(language))
+    placed = tokens.with_columns(_surroundings(tokens["form"], language))
     kinds = placed.select("form", *Setting._fields).unique()
     lemmas = [lemma_of(form, Setting(*setting), language) for form, *setting in kinds.iter_rows()]
     kinds = kinds.with_columns(lemma=pl.Series(lemmas, dtype=pl.String), pos=pl.lit(None, pl.String))
@@ -58,13 +59,16 @@ def _words_within(token: str, language: str) -> tuple[str, ...]:
     return tuple(filter(None, _INNER_BREAKS[language].split(token)))
 
 
-def _surroundings(language: str) -> list[pl.Expr]:
+def _surroundings(forms: pl.Series, language: str) -> list[pl.Expr]:
     """The columns of `Setting`. They are set only where they can matter, so that few kinds of token remain."""
     form = pl.col("form")
     previous = pl.when(~pl.col("opens_sentence")).then(form.shift().str.to_lowercase())
     has_capital = form.str.contains(r"^\p{Lu}")
+    after_determiner = previous.is_in(list(determiners(language)))
+    candidates = forms.filter(forms.shift().str.to_lowercase().is_in(list(determiners(language)))).unique()
+    adjectives = [each for each in candidates if may_be_adjective(each, language)]
     columns = {
-        "after_determiner": previous.is_in(list(determiners(language))),
+        "after_determiner": after_determiner | (after_determiner.shift() & previous.is_in(adjectives)),
         "after_verb_cue": previous.is_in(list(verb_cues(language))),
         "opens": has_capital & ~previous.str.contains(r"[\w,;]").fill_null(False),
         "before_capital": has_capital & has_capital.shift(-1),

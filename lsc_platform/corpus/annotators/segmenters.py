@@ -7,9 +7,10 @@ from typing import Any, NamedTuple
 import polars as pl
 
 from lsc_platform.corpus.annotators.passages import ANNOTATION_SCHEMA
+from lsc_platform.study.languages import CHINESE
 
 # These need a segmenter too, and we have none for them.
-UNSEGMENTED = ("bo", "dz", "km", "lo", "my", "th")
+UNSEGMENTED = ("bo", "dz", "km", "lo", "lzh", "my", "th")
 _SENTENCE_ENDS = "。！？!?"
 _CLOSERS = "」』）)\"'"
 
@@ -38,7 +39,7 @@ class Segmenter(NamedTuple):
 
 
 SEGMENTERS = {
-    **dict.fromkeys(("zh", "yue", "wuu"), Segmenter(("rjieba",), _chinese)),
+    **dict.fromkeys(CHINESE, Segmenter(("rjieba",), _chinese)),
     "ja": Segmenter(("sudachipy", "sudachidict-core"), _japanese),
 }
 

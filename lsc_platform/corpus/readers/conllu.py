@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lsc_platform.corpus.document import Document, DocumentBuilder
-from lsc_platform.corpus.stated_dates import DATE_KEYS, stated_date
+from lsc_platform.corpus.stated_dates import DATE_KEYS, redated, stated_date
 from lsc_platform.errors import UserError
 from lsc_platform.runtime.tables import column_key
 from lsc_platform.runtime.text import read_lines
@@ -38,7 +38,7 @@ def read(path: Path, source: Source) -> Iterator[Document]:
         is_redated = any(metadata.get(key) != stated[key] for key in date_keys & stated.keys())
         if (is_new or is_redated) and builder.length:
             yield finish()
-            metadata = {} if is_new else {key: value for key, value in metadata.items() if key not in date_keys}
+            metadata = {} if is_new else redated(metadata, stated, source.own_date_key)
         elif builder.is_full:
             yield finish(goes_on=True)
         metadata |= stated
@@ -106,7 +106,8 @@ def _add_token(builder: DocumentBuilder, token: _Word, words: list[_Word]) -> No
     """A multi-word token's words get their own offsets where they spell it ("chciał|by"), and else share its."""
     is_spelt = "".join(word.form for word in words) == token.form
     for number, word in enumerate(words):
-        lemma, tag = word.form if word.lemma == "_" else word.lemma, word.xpos if word.upos == "_" else word.upos
+        lemma = word.form if word.lemma == "_" and not is_spelt else word.lemma
+        tag = word.xpos if word.upos == "_" else word.upos
         if is_spelt or not number:
             builder.add_token(word.form if is_spelt else token.form, lemma, tag, space_after=False)
         else:

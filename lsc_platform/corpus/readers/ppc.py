@@ -16,7 +16,7 @@ from lsc_platform.corpus.sentences import abbreviations, ends_sentence
 from lsc_platform.corpus.source_words import source_words
 from lsc_platform.corpus.sources import SITTING_FILES, SITTING_TEXT
 from lsc_platform.corpus.stated_dates import stated_date
-from lsc_platform.corpus.tagsets import TagVotes, to_upos
+from lsc_platform.corpus.tagsets import TagVotes, universal_tags
 from lsc_platform.errors import UserError
 from lsc_platform.runtime.text import MAX_DOCUMENT_CHARACTERS, plain_name, too_long
 from lsc_platform.study.schema import Source
@@ -164,20 +164,14 @@ def _align(path: Path, sentences: Iterator[Sentence], utterances: list[_Utteranc
         raise UserError(f"{path}: it has no tokens.")
     found.sort()
     words = [source_words(form, lemma, tag)[0] for _, _, form, lemma, tag, _ in found]
-    votes = TagVotes()
-    votes.add(tag for _, tag in words)
+    lemmas_found, tags_found, votes = [lemma for lemma, _ in words], [tag for _, tag in words], TagVotes()
+    votes.add(tags_found)
     if not (tagset := votes.tagset):
         raise UserError(f"{path}: its tags ({votes.examples}) are of no known tagset.")
     return Tokens(
         sentence=[max(opened - 1, 0) for opened in accumulate(int(token[5]) for token in found)],
         start=[token[0] for token in found],
         end=[token[1] for token in found],
-        lemma=[lemma for lemma, _ in words],
-        pos=[_pos(lemma, tag, tagset) for lemma, tag in words],
+        lemma=lemmas_found,
+        pos=universal_tags(tags_found, lemmas_found, tagset),
     )
-
-
-def _pos(lemma: str, tag: str | None, tagset: str) -> str | None:
-    """NKJP has no tag for proper nouns, but gives them capitalised lemmas."""
-    upos = (to_upos(tag, tagset) or "X") if tag else None
-    return "PROPN" if upos == "NOUN" and lemma[:1].isupper() else upos

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lsc_platform.corpus.document import Document
-from lsc_platform.corpus.stated_dates import stated_date
+from lsc_platform.corpus.stated_dates import DATE_KEYS, stated_date
 from lsc_platform.runtime.tables import column_key, read_rows
 from lsc_platform.study.schema import Source
 
@@ -13,7 +13,7 @@ def read(path: Path, source: Source) -> Iterator[Document]:
     required = {"text": [source.text_column]}
     if source.own_date_key and not source.period:
         required["date"] = [source.own_date_key]
-    for line, cells in read_rows(path, required, source.encoding, rows_reach="all"):
+    for line, cells in read_rows(path, required, source.encoding, rows_reach="all", optional=DATE_KEYS):
         text = cells.pop("text").replace("\r\n", "\n")
         cells.pop(column_key(source.text_column), None)
         yield Document(text, stated_date(cells, "column", source.own_date_key), f"line {line}", cells)

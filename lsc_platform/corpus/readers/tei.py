@@ -9,8 +9,8 @@ from lxml import etree
 
 from lsc_platform.corpus.document import Dating, Document, DocumentBuilder
 from lsc_platform.corpus.readers.tei_header import header_dating, header_metadata
-from lsc_platform.corpus.readers.tei_text import mark_after, mark_before, resolve_marks
-from lsc_platform.corpus.readers.xml import feed
+from lsc_platform.corpus.readers.tei_text import ALTERNATIVES, chosen_readings, mark_after, mark_before, resolve_marks
+from lsc_platform.corpus.readers.xml import Element, feed
 from lsc_platform.errors import UserError
 from lsc_platform.runtime.text import MAX_DOCUMENT_CHARACTERS, too_long
 from lsc_platform.study.schema import Source
@@ -20,15 +20,12 @@ _DOCUMENTS = ("TEI", "TEI.2")
 _ROOTS = (*_DOCUMENTS, "teiCorpus", "teiHeader", "taxonomy", "listPerson", "listOrg")
 _NOT_THE_TEXT = {
     "note", "fw", "desc", "figDesc", "del", "surplus", "kinesic", "vocal", "incident", "linkGrp", "gap", "wit",
-    "witDetail", "am",
+    "witDetail", "am", "index", "formula", "rt", "rp",
 }  # fmt: skip
-# Of the readings in these the first counts, unless it is one of the rejected.
-_ALTERNATIVES = ("choice", "app", "rdgGrp")
-_REJECTED_READINGS = ("sic", "abbr", "reg")
 _BLOCKS = {
     "body", "p", "head", "div", *(f"div{level}" for level in range(8)), "lg", "u", "ab", "sp", "speaker", "stage",
     "list", "item", "label", "table", "row", "cell", "trailer", "opener", "closer", "dateline", "salute", "signed",
-    "byline", "argument", "epigraph", "postscript", "castItem", "addrLine", "figure", "floatingText", "titlePart",
+    "byline", "argument", "epigraph", "postscript", "castItem", "addrLine", "floatingText", "titlePart",
     "docAuthor", "entry", "post",
 }  # fmt: skip
 
@@ -44,7 +41,6 @@ def read(path: Path, source: Source) -> Iterator[Document]:
 class _Open:
     name: str
     attributes: Mapping[str, str]
-    has_reading: bool = False
 
 
 class _TeiTarget:
@@ -55,7 +51,7 @@ class _TeiTarget:
         self._path = path
         self._body = _Body(DocumentBuilder(path))
         self._names: list[str] = []
-        self._header: etree.TreeBuilder | None = None
+        self._subtree: etree.TreeBuilder | None = None  # of the header, or of alternative readings
         self._dating, self._metadata = Dating(), dict[str, str]()
         self._count = self._length = 0
 
@@ -67,11 +63,12 @@ class _TeiTarget:
             raise UserError(f"{self._path}: elements may nest {MAX_DEPTH} deep. Flatten the XML.")
         if name in _DOCUMENTS:
             self._dating, self._metadata, self._length = Dating(), {}, 0
-        elif name == "teiHeader" and self._names and self._names[-1] in _DOCUMENTS:
-            self._header = etree.TreeBuilder()
+        is_header = name == "teiHeader" and self._names and self._names[-1] in _DOCUMENTS
+        if self._subtree is None and (is_header or (self._body.is_open and name in ALTERNATIVES)):
+            self._subtree = etree.TreeBuilder()
         self._names.append(name)
-        if self._header is not None:
-            self._header.start(name, dict(attributes))
+        if self._subtree is not None:
+            self._subtree.start(name, dict(attributes))
         elif self._body.is_open or name == "body":
             self._body.start(name, attributes)
 
@@ -80,17 +77,21 @@ class _TeiTarget:
             self._length += len(text)
             if self._length > MAX_DOCUMENT_CHARACTERS:
                 raise too_long(self._path)
-        if self._header is not None:
-            self._header.data(text)
+        if self._subtree is not None:
+            self._subtree.data(text)
         elif self._body.is_open:
             self._body.data(text)
 
     def end(self, tag: str) -> None:
         name = self._names.pop()
-        if self._header is not None:
-            element = self._header.end(name)
+        if self._subtree is not None:
+            element = self._subtree.end(name)
             if element.getparent() is None:
-                self._dating, self._metadata, self._header = header_dating(element), header_metadata(element), None
+                self._subtree = None
+                if name == "teiHeader":
+                    self._dating, self._metadata = header_dating(element), header_metadata(element)
+                else:
+                    self._replay(element)
         elif self._body.is_open:
             self._body.end()
         elif name in _DOCUMENTS:
@@ -100,6 +101,18 @@ class _TeiTarget:
 
     def close(self) -> None:
         pass
+
+    def _replay(self, element: Element) -> None:
+        if element.tag in ALTERNATIVES:
+            for reading in chosen_readings(element):
+                self._replay(reading)
+            return
+        self._body.start(element.tag, dict(element.attrib))
+        self._body.data(element.text or "")
+        for child in element:
+            self._replay(child)
+            self._body.data(child.tail or "")
+        self._body.end()
 
 
 class _Body:
@@ -122,15 +135,16 @@ class _Body:
 
     def start(self, name: str, attributes: Mapping[str, str]) -> None:
         parent = self._open[-1] if self._open else _Open("", {})
-        if name == "pc" and (attributes.get("force") == "weak" or not (attributes or self._tokens_seen)):
-            name = "c"  # a hyphen at a line's end, or punctuation in a text without tokens
-        elif name == "seg" and parent.name == "u":
+        is_line_end_hyphen = name == "pc" and attributes.get("force") == "weak"
+        if name == "pc" and not (attributes or self._tokens_seen):
+            name = "c"  # punctuation in a text without tokens
+        elif name == "P" or (name == "seg" and parent.name == "u"):
             name = "p"
         self._open.append(_Open(name, attributes))
         if self._skipped_from is not None:
             return
         self._text.append(mark_before(name, attributes))
-        if name in _NOT_THE_TEXT or _is_passed_over(name, parent):
+        if name in _NOT_THE_TEXT or is_line_end_hyphen:
             self._skipped_from = len(self._open)
         elif name in ("w", "pc"):
             self._start_token(attributes)
@@ -199,22 +213,17 @@ class _Body:
         form, join = " ".join(self._take_text().split()), attributes.get("join", "")
         if join in ("left", "both") or (not join and form in (",", ".", ";", ")")):
             self._builder.glue()
-        if form:
+        if attributes.get("part") in ("M", "F"):  # the first part stood for the whole word
+            self._builder.add_text(f"{form} ")
+        elif form:
             self._tokens_seen += 1
-            self._builder.add_token(form, first.get("lemma", ""), _tag(first), join not in ("right", "both"))
+            self._builder.add_token(
+                form, first.get("lemma") or first.get("hw", ""), _tag(first), join not in ("right", "both")
+            )
             for word in others:
                 self._builder.add_contracted(form, word.get("lemma", ""), _tag(word))
 
 
-def _is_passed_over(name: str, parent: _Open) -> bool:
-    if parent.name not in _ALTERNATIVES:
-        return False
-    if parent.has_reading or name in _REJECTED_READINGS:
-        return True
-    parent.has_reading = True
-    return False
-
-
 def _tag(attributes: Mapping[str, str]) -> str:
     upos = re.search(r"UPosTag=(\w+)", attributes.get("msd", ""))
-    return upos[1] if upos else attributes.get("pos") or attributes.get("c5", "")
+    return upos[1] if upos else attributes.get("c5") or attributes.get("pos", "")

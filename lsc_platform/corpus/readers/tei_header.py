@@ -16,18 +16,27 @@ _TIME_SLOTS = {"T1": Span(1840, 1859), "T2": Span(1860, 1879), "T3": Span(1880, 
 # A date within these is a person's, a file's or an archive's.
 _ABOUT_OTHERS = {
     "author", "editor", "persName", "person", "respStmt", "particDesc", "revisionDesc", "encodingDesc", "title",
-    "acquisition", "provenance", "additional", "availability", "note", "notesStmt",
+    "acquisition", "provenance", "additional", "availability", "series", "seriesStmt", "org", "listOrg", "binding",
 }  # fmt: skip
 _ORIGINAL_TYPE = re.compile(r"(?i)first|orig|creation|writ|compos")
 _DIGITAL_TYPE = re.compile(r"(?i)digit|electronic|online|access|download|release|scan")
 _PRINT_TYPE = re.compile(r"(?i)print")
+_OTHER_WORK_TYPE = re.compile(r"(?i)reprint|facsimile|secondary")
+_OF_THE_FILE = re.compile(r"(?i)digit|electronic|online|transcri|encod|scann|gutenberg")
+_TRANSLATION = re.compile(r"(?i)translat|übersetz|tradu[cit]")
+_NOT_PROSE = {
+    "title", "author", "editor", "idno", "extent", "series", "edition", "note", "p",
+    "bibl", "biblFull", "biblStruct", "listBibl", "msDesc",
+}  # fmt: skip
+_FIRST_DIGITAL_YEAR, _FIRST_PRINTED_YEAR = 1971, 1450
 _FIRST_EDITION_IN_PROSE = re.compile(
     r"(?i)\b(?:first (?:published|printed|publication|edition|ed\b|appeared|issued)|1st ed"
     r"|original(?:ly)? (?:published|printed|publication|edition)|(?:written|composed)(?= (?:in |c\.? ?|about )?\d{4})"
     r"|erst(?:druck|ausgabe|veröffentlichung)|(?:zuerst|erstmals) (?:erschienen|gedruckt|veröffentlicht|in)|entstanden"
     r"|(?:première|1re|1ère) (?:édition|publication|parution)|édition originale|primera edición|prima edizione"
-    r"|primeira edição|pierwodruk|pierwsze wydanie|eerste druk)"
-    r"(?P<between>.{0,200}?)(?<![\d/])(?<!\b[sp]\. )(?P<year>1\d{3}|20\d\d)(?!\d)"
+    r"|primeira edição|pierwodruk|pierwsze wydanie|eerste druk"
+    r"|(?:reprint(?:ed)?|facsimile) (?:of|from)|nachdruck der|réimpression de)"
+    r"(?P<between>.{0,160}?)(?<![\w/])(?<!\b[sp]\. )(?P<year>1\d{3}|20\d\d)(?!\d| (?:pp?\b|pages|copies|ex))"
 )
 
 Kind = Literal["original", "prose", "setting", "print", "digital", "bounds"]
@@ -57,13 +66,17 @@ def header_dating(header: Element) -> Dating:
         try:
             years = parse_years(date)
         except ValueError as error:  # it does not matter where another statement has the year
-            no_year = no_year if kind == "digital" else Dating(fault=f"in the header, {error}")
-            continue
+            if kind != "digital" and re.search(r"\d{4}|\d\W\d+\W\d", date):
+                no_year = Dating(fault=f"in the header, {error}")
+            continue  # such as "17th century"
         if years is None:
             no_year = no_year if no_year.fault or kind == "digital" else Dating(date)
         else:
             is_vague = years.last - years.first > _YEARS_OF_GRACE and kind != "digital"
             statements.append(_Statement("bounds" if is_vague and kind != "print" else kind, place, date, years))
+    if _has_date_of_its_own(header) and all(each.kind != "original" for each in statements):
+        # A letter without a date does not get its edition's.
+        statements = [each for each in statements if each.kind != "print"]
     chosen = _choose(statements)
     if chosen is None:
         return no_year
@@ -74,11 +87,16 @@ def header_dating(header: Element) -> Dating:
     return Dating(chosen.date, f"TEI {chosen.place}", may_be_reprint=chosen.kind == "print")
 
 
+def _has_date_of_its_own(header: Element) -> bool:
+    return any(header.find(path) is not None for path in (".//correspAction", ".//origDate", ".//creation/date"))
+
+
 def _choose(statements: list[_Statement]) -> _Statement | None:
     def of(*kinds: Kind) -> list[_Statement]:
         return sorted((each for each in statements if each.kind in kinds), key=lambda each: each.years.first)
 
-    editions, bounds = of("print"), of("bounds")
+    editions, bounds = [each for each in statements if each.kind == "print"], of("bounds")
+    editions.sort(key=lambda each: each.place != "printSource")
     # Prose about a date later than the edition at hand speaks of something else.
     prose = [each for each in of("prose") if not editions or each.years.first <= editions[0].years.first]
     if originals := of("original") + prose:
@@ -103,31 +121,52 @@ def _disagree(chosen: _Statement, other: _Statement) -> bool:
 
 def _stated(header: Element) -> Iterator[tuple[Kind, str, str]]:
     """Each date in the header: its kind, where it stands, and its text."""
+    # A translation's words are of its own time, whenever its original appeared.
+    is_translation = any(_TRANSLATION.search(_text(each)) for each in header.iter("sourceDesc", "titleStmt"))
     for element in header.iter("date", "origDate", "creation"):
-        is_bare_creation = element.tag == "creation" and not len(element)
-        if (element.tag != "creation" or is_bare_creation) and (found := _kind_and_place(element)):
+        if element.tag == "creation" and (len(element) or _OF_THE_FILE.search(_text(element))):
+            continue
+        is_of_original = is_translation and next(element.iterancestors("relatedItem"), None) is not None
+        if not is_of_original and (found := _kind_and_place(element)):
             yield *found, _date(element)
-    for element in header.iter("sourceDesc", "notesStmt"):
-        for match in _FIRST_EDITION_IN_PROSE.finditer(" ".join(" ".join(element.itertext()).split())):
-            if not _DIGITAL_TYPE.search(match["between"]):
-                yield "prose", "first edition, in prose", match["year"]
+    for part in () if is_translation else header.iter("sourceDesc", "notesStmt"):
+        for element in part.iter("sourceDesc", "bibl", "note", "p"):
+            for year in _first_editions(" ".join(_prose(element).split())):
+                yield "prose", "first edition, in prose", year
     for element in header.iter("timeSlot"):
         if slot := _TIME_SLOTS.get(element.get("key")):
             yield "bounds", "timeSlot", slot.label
+
+
+def _prose(element: Element) -> str:
+    """Its own running text, less the titles, shelf marks and inner notes."""
+    parts = (f"{'' if each.tag in _NOT_PROSE else _text(each)} {each.tail or ''}" for each in element)
+    return " ".join([element.text or "", *parts])
+
+
+def _first_editions(prose: str) -> Iterator[str]:
+    for match in _FIRST_EDITION_IN_PROSE.finditer(prose):
+        year, stands_close = int(match["year"]), len(match["between"]) <= len(" about ")
+        is_of_the_file = year >= _FIRST_DIGITAL_YEAR and _OF_THE_FILE.search(prose)
+        if (year >= _FIRST_PRINTED_YEAR or stands_close) and not is_of_the_file:
+            yield match["year"]
 
 
 def _kind_and_place(date: Element) -> tuple[Kind, str] | None:
     around = [date, *date.iterancestors()]
     names = {each.tag for each in around}
     types = [each.get("type") for each in around if each.get("type")]
-    if names & _ABOUT_OTHERS:
+    is_aside = names & {"note", "notesStmt"} and not any(map(_ORIGINAL_TYPE.search, types))
+    if names & _ABOUT_OTHERS or is_aside:
         return None
     if "correspAction" in names:
         return ("setting", "correspAction received") if "received" in types else ("original", "correspAction")
     # ELTeC nests a digital source's own sources in it, so the nearest type decides.
     known = (each for each in types for kind in (_ORIGINAL_TYPE, _DIGITAL_TYPE, _PRINT_TYPE) if kind.search(each))
     nearest = next(known, "")
-    if _DIGITAL_TYPE.search(nearest):
+    if not _ORIGINAL_TYPE.search(nearest) and any(map(_OTHER_WORK_TYPE.search, types)):
+        return None
+    if _DIGITAL_TYPE.search(nearest) or (not nearest and "Gutenberg" in date.getparent().findtext("publisher", "")):
         return ("digital", "digital source") if "sourceDesc" in names else None
     original = nearest if _ORIGINAL_TYPE.search(nearest) else None
     # Outside the source's description, a "creation" date is the file's own.
@@ -137,11 +176,11 @@ def _kind_and_place(date: Element) -> tuple[Kind, str] | None:
         return "original", place
     if "setting" in names:
         return "setting", "setting"
-    return ("print", "source edition") if "sourceDesc" in names else None
+    return ("print", "printSource" if "printSource" in types else "source edition") if "sourceDesc" in names else None
 
 
 def _date(element: Element) -> str:
-    if when := element.get("when") or element.get("when-iso"):
+    if when := element.get("when") or element.get("when-iso") or element.get("value"):
         return str(when)
     ends = [element.get("from") or element.get("notBefore"), element.get("to") or element.get("notAfter")]
     return " to ".join(dict.fromkeys(filter(None, ends))) or _text(element)

@@ -3,11 +3,12 @@
 import re
 from collections.abc import Mapping
 
+from lsc_platform.corpus.readers.xml import Element
 from lsc_platform.corpus.typography import ILLEGIBLE
 
 # What an element does to the words on its two sides depends on what follows, so it first leaves a mark.
 # XML cannot hold these characters.
-_JOIN, _PAGE, _PART, _GAP = "\x01", "\x02", "\x03", "\x04"
+_JOIN, _PAGE, _PART, _BLOT, _GAP = "\x01", "\x02", "\x03", "\x04", "\x05"
 _MARKS = re.compile(f"[{_JOIN}-{_GAP}]")
 _HYPHEN = "[-‐‑⸗=¬\u00ad]"
 _RESOLUTIONS = [
@@ -15,26 +16,22 @@ _RESOLUTIONS = [
     for pattern, replacement in (
         (rf"(?<={_HYPHEN})[\s{_PART}]*[{_JOIN}{_PAGE}][\s{_JOIN}{_PAGE}{_PART}]*", "\n"),
         (rf"(?<![\s{_PAGE}{_PART}])[\s{_PAGE}{_PART}]*+{_JOIN}[\s{_JOIN}{_PAGE}{_PART}]*", ""),
-        (rf"(?<=\w){_GAP}+(?=\w)", ILLEGIBLE),
-        (_GAP, " "),
+        (rf"(?<=\w){_GAP}+(?=\w)|(?<=\w){_BLOT}|{_BLOT}(?=\w)", ILLEGIBLE),
+        (f"[{_GAP}{_BLOT}]", " "),
         (rf"(?<=[\w.,;:!?]){_PART}[{_PAGE}{_PART}]*(?=\w)", " "),
         (_MARKS.pattern, ""),
     )
 ]
-# These start a word, and the second group also ends one: a name may go on, as in "<name>Goethe</name>s".
-_STARTS_WORD = {
-    "name",
-    "persName",
-    "placeName",
-    "orgName",
-    "forename",
-    "surname",
-    "roleName",
-    "date",
-    "title",
-    "foreign",
-}
-_WHOLE_WORDS = {"q", "quote", "said", "note", "kinesic", "vocal", "incident", "space"}
+# These may lie within a word. Any other element starts one, and those of the second group also end one;
+# a name may go on, as in "<name>Goethe</name>s".
+_WITHIN_WORDS = {
+    "hi", "emph", "seg", "c", "g", "m", "w", "pc", "anchor", "ptr", "handShift", "supplied", "unclear", "damage", "add",
+    "del", "surplus", "corr", "sic", "orig", "reg", "abbr", "expan", "ex", "am", "desc", "lem", "rdg", "ruby", "rb",
+    "rt", "rp", "figure",
+}  # fmt: skip
+_WHOLE_WORDS = {"q", "quote", "said", "space", "bibl", "role"}
+ALTERNATIVES = ("choice", "app", "rdgGrp", "subst")
+_LAST_RESORTS = {"reg": 1, "abbr": 2, "sic": 2}
 _LINE_BREAKS = ("lb", "cb")
 _IN_WORD = re.compile(r"(?i)hyphen|in.?word|worddiv|shy")
 
@@ -50,12 +47,31 @@ def mark_before(name: str, attributes: Mapping[str, str]) -> str:
         return _JOIN
     if name == "gap":
         size = f"{attributes.get('extent', '')} {attributes.get('unit', '')}".lower()
-        return ILLEGIBLE if re.search("letter|char", size) else " " if re.search("[a-z]", size) else _GAP
-    return " " if name == "l" else _PART if name in _STARTS_WORD or name in _WHOLE_WORDS else ""
+        if re.search("letter|char", size):
+            return ILLEGIBLE
+        if re.search("word|line|page|para|lea[fv]", size):
+            return " "
+        return _BLOT if re.search("illegible|damage", attributes.get("reason", "")) else _GAP
+    if name == "pc" and attributes.get("force") == "weak":
+        return _JOIN
+    return " " if name == "l" else "" if name in _WITHIN_WORDS else _PART
 
 
 def mark_after(name: str) -> str:
     return " " if name == "l" else _PART if name in _WHOLE_WORDS else ""
+
+
+def chosen_readings(alternatives: Element) -> list[Element]:
+    """The editor's reading; for `<subst>`, what was added. The source's own spelling is kept."""
+    if alternatives.tag == "subst":
+        return list(alternatives.iterchildren("add"))
+
+    def rank(reading: Element) -> int:
+        is_preferred = reading.tag == "lem" or reading.find("lem") is not None
+        return -1 if is_preferred else _LAST_RESORTS.get(reading.tag, 0)
+
+    readings = [each for each in alternatives if each.tag not in ("note", "wit", "witDetail")]
+    return sorted(readings, key=rank)[:1]
 
 
 def resolve_marks(text: str) -> str:

@@ -7,8 +7,7 @@ from pathlib import Path
 
 from lsc_platform.corpus.document import Document, DocumentBuilder
 from lsc_platform.corpus.readers.vertical_columns import Columns
-from lsc_platform.corpus.stated_dates import DATE_KEYS, stated_date
-from lsc_platform.errors import UserError
+from lsc_platform.corpus.stated_dates import DATE_KEYS, redated, stated_date
 from lsc_platform.runtime.tables import column_key
 from lsc_platform.runtime.text import read_lines
 from lsc_platform.study.schema import Source
@@ -20,14 +19,18 @@ _COHA_END = "q!"
 _DOCUMENTS = ("doc", "text", "document")
 _SENTENCES = ("s", "sentence", "sent")
 _PARAGRAPHS = ("p", "paragraph", "para", "head")
-# A date on these is one that the text mentions, or an editor's.
-_INLINE = ("date", "ne", "name", "note", "time", "timex", "timex3", "ref", "quote", "q")
+# Within a document, only these start another by having a date. On a name or a page, it is not the text's.
+_PIECES = (
+    "article", "speech", "u", "post", "comment", "message", "letter", "entry", "item", "issue", "div", "chapter",
+    "section", "session", "sitting",
+)  # fmt: skip
 
 
 class _Elements:
     """The open elements, and what they say of the document that the next token is in."""
 
     def __init__(self, date_key: str | None) -> None:
+        self._date_key = date_key
         self._date_keys = {*DATE_KEYS, column_key(date_key or "date")}
         self._open: dict[str, tuple[int, dict[str, str]]] = {}  # by name, outermost first
 
@@ -35,23 +38,29 @@ class _Elements:
         if re.match(r"\d{4}-\d\d", attributes.get("from", "")):  # ParlaMint's name for it
             attributes.setdefault("datefrom", attributes["from"])
         self.close(name)
-        self._open[name] = line, attributes
+        if name in _DOCUMENTS:
+            self.close("note")  # one that was never closed must not hide the rest of the file
+        self._open[name] = line, self._undated(attributes) if name == "corpus" else attributes
 
     def close(self, name: str) -> None:
         self._open.pop(name, None)
+
+    @property
+    def are_in_note(self) -> bool:
+        return "note" in self._open
 
     def document(self) -> tuple[int, dict[str, str]]:
         """The line that starts the innermost document, and its metadata. An inner date replaces an outer one."""
         start, metadata, outer = 0, dict[str, str](), dict[str, str]()
         for name, (line, attributes) in self._open.items():
-            dates = {key: attributes[key] for key in self._date_keys & attributes.keys() if attributes[key]}
-            if dates:
-                outer, metadata = self._undated(outer), self._undated(metadata)
-            outer |= attributes
+            is_dated = not self._date_keys.isdisjoint(attributes)
             if name in _SENTENCES + _PARAGRAPHS:
-                metadata |= dates
-            elif name in _DOCUMENTS or dates:
-                start, metadata = line, dict(outer)
+                metadata = redated(metadata, attributes, self._date_key) if is_dated else metadata
+            elif name in _DOCUMENTS + _PIECES or not start:
+                outer = redated(outer, attributes, self._date_key) if is_dated else outer
+                outer = outer | self._undated(attributes)
+                if name in _DOCUMENTS or is_dated:
+                    start, metadata = line, outer
         return start, metadata
 
     def _undated(self, attributes: dict[str, str]) -> dict[str, str]:
@@ -66,11 +75,7 @@ def read(path: Path, source: Source) -> Iterator[Document]:
         _, metadata = current
         dating = stated_date(metadata, "attribute", source.own_date_key)
         document = builder.finish(dating, metadata.get("id", ""), metadata, goes_on)
-        if builder.tags.are_no_tags:
-            raise UserError(
-                f"{path}: the pos column holds no tags, but {builder.tags.examples}. Give the source its `columns` "
-                'in their order, such as columns = ["word", "pos", "lemma"]; those with other names are passed over.'
-            )
+        columns.require_right_order(builder.tags)
         return document
 
     for number, line in enumerate(read_lines(path, source.encoding), 1):
@@ -83,7 +88,7 @@ def read(path: Path, source: Source) -> Iterator[Document]:
             _mark_boundary(builder, name)
             if tag[1]:
                 elements.close(name)
-            elif name not in _INLINE and name[0] not in "!?":
+            elif name in _DOCUMENTS or not (name[0] in "!?" or line.rstrip().endswith("/>")):
                 elements.open(name, _attributes(tag[3]), number)
             has_moved = True
         elif token := columns.read_token(line, number):
@@ -93,7 +98,7 @@ def read(path: Path, source: Source) -> Iterator[Document]:
                 has_moved = True
             elif form == "<p>":
                 builder.end_paragraph()
-            elif form != _COHA_END:
+            elif form != _COHA_END and not elements.are_in_note:
                 following = elements.document() if has_moved else current
                 if following != current and builder.length:
                     yield finish()

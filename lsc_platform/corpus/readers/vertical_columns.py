@@ -4,12 +4,14 @@ import html
 import re
 from pathlib import Path
 
+from lsc_platform.corpus.tagsets import TagVotes
 from lsc_platform.errors import UserError
 from lsc_platform.study.schema import POS_COLUMNS
 
 _DEFAULT = ["word", "lemma", "pos"]
 # The names that each column goes by, best first.
-_NAMES = (("word", "form", "token"), ("lemma", "baseform"), POS_COLUMNS)
+_NAMES = (("word", "form", "token"), ("lemma", "baseform", "lempos"), POS_COLUMNS)
+_WORDS_TO_JUDGE_BY = 1_000
 _DECLARATION = re.compile(r"positional[- ]attributes:(.*?)-->")
 
 
@@ -19,6 +21,7 @@ class Columns:
     def __init__(self, path: Path, given: list[str] | None) -> None:
         self._path, self._are_given, self._has_tokens = path, given is not None, False
         self._use(given or _DEFAULT)
+        self._words = self._tag_like_lemmas = 0
 
     def _use(self, names: list[str]) -> None:
         self._names = [name.strip("/").lower() for name in names]
@@ -46,7 +49,22 @@ class Columns:
             )
         fields.append("")  # at place -1, for a column that the file lacks
         form, lemma, tag = (fields[place].replace("\0", "").strip() for place in self._places)
+        if self._words < _WORDS_TO_JUDGE_BY and form.isalpha():
+            self._words += 1
+            self._tag_like_lemmas += lemma.isdecimal() or (lemma.isupper() and lemma[:2] != form[:2].upper())
         return (html.unescape(form), html.unescape(lemma), tag) if form else None
+
+    def require_right_order(self, tags: TagVotes) -> None:
+        if tags.are_no_tags:
+            fault = f"the pos column holds no tags, but {tags.examples}"
+        elif self._tag_like_lemmas > max(1, self._words / 2):
+            fault = "the lemma column holds tags or numbers"
+        else:
+            return
+        raise UserError(
+            f"{self._path}: {fault}. Give the source its `columns` in their order, such as "
+            'columns = ["word", "pos", "lemma"]; those with other names are passed over.'
+        )
 
 
 def _is_header(names: list[str]) -> bool:

@@ -13,15 +13,22 @@ from lsc_platform.runtime.batches import batched_by_weight
 from lsc_platform.study.languages import base_code
 
 _MAX_ANNOTATOR_GAP = 0.1
+_SHARDS_PER_TASK = 25
 
 
 @stage("language", needs=["tokens"], reads=["words"])
 def names(job: Job) -> Output:
     """The ordinary words that also occur within names, as "house" does in "White House"."""
     wording = Wording(job.study.words, base_code(job.language))
-    shards = [shard for item in job.inputs.all("tokens") for shard in shard_paths(item.path)]
-    calls = [partial(count_name_uses, batch, wording) for batch in batched_by_weight(shards, lambda _: 1, 25)]
-    words = also_names(job.map("finding names", calls))
+    batches = [
+        (period, batch)
+        for period, item in job.inputs.by_period("tokens").items()
+        for batch in batched_by_weight(shard_paths(item.path), lambda _: 1, _SHARDS_PER_TASK)
+    ]
+    counts = job.map("finding names", [partial(count_name_uses, batch, wording) for _, batch in batches])
+    words = also_names(
+        pl.concat(table.with_columns(period=pl.lit(period)) for (period, _), table in zip(batches, counts, strict=True))
+    )
     return Output(tables={"names": words}, metadata={"words": len(words)})
 
 
