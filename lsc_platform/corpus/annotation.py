@@ -7,7 +7,8 @@ import polars as pl
 
 from lsc_platform.corpus.annotators.passages import Passage, mend_sentences, passages
 from lsc_platform.corpus.annotators.segmenters import SEGMENTERS, segment
-from lsc_platform.corpus.typography import PlainText
+from lsc_platform.corpus.edited_text import EditedText
+from lsc_platform.corpus.typography import plain_text
 from lsc_platform.runtime.batches import batched_by_weight
 from lsc_platform.runtime.cache import Cache
 
@@ -16,7 +17,7 @@ _CHARACTERS_AT_ONCE = 2_000_000
 
 def annotate_texts(texts: Sequence[tuple[str, str]], annotator: str, language: str) -> pl.DataFrame:
     """Tokens of several documents, each under its `key`. Forms are plain, and offsets are into the exact text."""
-    plain = {key: PlainText.of(text, language) for key, text in texts}
+    plain = {key: plain_text(text, language) for key, text in texts}
     keyed = [(key, passage) for key, each in plain.items() for passage in passages(each.text)]
     batches = list(batched_by_weight(keyed, lambda each: len(each[1].text), _CHARACTERS_AT_ONCE)) or [[]]
     tokens = pl.concat(_annotate_batch(batch, annotator, language) for batch in batches)
@@ -32,7 +33,7 @@ def annotate_texts(texts: Sequence[tuple[str, str]], annotator: str, language: s
     return _with_original_offsets(tokens, plain)
 
 
-def _with_original_offsets(tokens: pl.DataFrame, plain: dict[str, PlainText]) -> pl.DataFrame:
+def _with_original_offsets(tokens: pl.DataFrame, plain: dict[str, EditedText]) -> pl.DataFrame:
     starts, ends = tokens["start"].to_numpy().copy(), tokens["end"].to_numpy().copy()
     first = 0
     for count, key in tokens["key"].rle().struct.unnest().iter_rows():

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import polars as pl
 
+from lsc_platform.corpus.annotators.passages import PARAGRAPH
 from lsc_platform.corpus.document import Document
 from lsc_platform.corpus.typography import count_unspaced
 from lsc_platform.runtime.cache import CacheIndex
@@ -16,7 +17,6 @@ from lsc_platform.runtime.cache import CacheIndex
 LEAST_WORDS = 20
 _LEAST_UNSPACED_CHARACTERS = 50
 MANY_DOCUMENTS, FEW_DOCUMENTS = 5, 3
-_PARAGRAPH = re.compile(r"\S(?:[^\n]++|\n(?![^\S\n]*\n))*+")
 _LONG_LINE = re.compile(rf"(?m)^[^\S\n]*+(\S[^\n]{{{2 * LEAST_WORDS},}})")
 _COLUMNS = {"paragraph_digest": pl.Int64, "paragraph_start": pl.UInt32, "paragraph_end": pl.UInt32}
 PARAGRAPH_COLUMNS = tuple(_COLUMNS)
@@ -50,7 +50,7 @@ def _paragraph_spans(document: Document) -> list[tuple[int, int]]:
     """In an annotated text without paragraphs, the sentences."""
     tokens = document.tokens
     if not tokens or "\n" in document.text:
-        return [match.span() for match in _PARAGRAPH.finditer(document.text)]
+        return [match.span() for match in PARAGRAPH.finditer(document.text)]
     sentences = (list(rows) for _, rows in groupby(range(len(tokens.start)), tokens.sentence.__getitem__))
     return [(tokens.start[rows[0]], tokens.end[rows[-1]]) for rows in sentences]
 

@@ -1,20 +1,16 @@
-"""One spelling for a text however it was printed or typed, with a way back to the offsets of the original.
+"""One spelling for a text however it was printed or typed.
 
 Documents keep their exact text. Annotators and encoders read the plain one.
 """
 
 import html
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cache, lru_cache
-from typing import NamedTuple, Self
 
-import numpy as np
-
-from lsc_platform.corpus.dictionary import is_listed
-from lsc_platform.runtime.arrays import Array
+from lsc_platform.corpus.edited_text import Edit, EditedText
+from lsc_platform.corpus.hyphenation import LETTER, line_end_hyphens
 from lsc_platform.study.languages import SPACELESS, lower_case
 
 # Readers put this where letters of a word could not be read.
@@ -33,22 +29,6 @@ _LIGATURES = {"ﬀ": "ff", "ﬁ": "fi", "ﬂ": "fl", "ﬃ": "ffi", "ﬄ": "ffl",
 _UMLAUTS = {"a": "ä", "o": "ö", "u": "ü", "A": "Ä", "O": "Ö", "U": "Ü"}  # once printed with a small e above
 # In these, æ and œ are letters of their own.
 _KEEPS_AE = ("ang", "da", "enm", "fo", "is", "nb", "nn", "no", "non", "os")
-# These write compounds without a hyphen, so one at a line's end is the printer's.
-_JOINS_COMPOUNDS = ("af", "da", "de", "et", "fi", "hu", "is", "lb", "nb", "nl", "nn", "no", "sv")
-# After these a hyphen stands for a word left out, as in "Haus- und Gartenarbeit".
-_CONJUNCTIONS = {
-    "en": "and or nor to",
-    "de": "und oder bzw sowie noch als wie bis",
-    "nl": "en of tot",
-    "sv": "och eller samt",
-    **dict.fromkeys(("da", "nb", "nn", "no"), "og eller samt"),
-    "fi": "ja tai sekä",
-    "hu": "és vagy",
-    "pl": "i lub albo oraz",
-    "fr": "et ou",
-}
-
-_LETTER = r"[^\W\d_]"
 _HTML = re.compile(
     r"(?i)&(?:amp;)?(?:[a-z]{2,8}|#\d{2,6}|#x[\da-f]{2,5});"
     r"|</?(?:(i|b|u|em|strong|sub|span|font)|a|p|br|div|li|sup|img|h\d)(?: [^<>]{0,500}=[^<>]{0,500})? ?/?>"
@@ -60,70 +40,22 @@ _EDITORS_MARK = re.compile(
 _UNSPACED_RUN = re.compile(f"{UNSPACED}+")
 _UNSPACED_BREAK = re.compile(rf"\n(?<={UNSPACED}\n)(?={UNSPACED})")
 _ODD_LETTER = re.compile(f"[{''.join(_LIGATURES)}\u0364\u0301\u2060\ufeff\u200b´`]")
-_SOFT_HYPHEN = re.compile(rf"[\u00ad¬∣](?<={_LETTER}.)\s*(?={_LETTER})|\u00ad")
+_SOFT_HYPHEN = re.compile(rf"[\u00ad¬∣](?<={LETTER}.)\s*(?={LETTER})|\u00ad")
 _UNDERSCORED = re.compile(r"(?<!\w)[^\W_]*+_\w*+")
-_PAGE_NUMBER = r"(?:\d{1,4}|\[(?:Pg |p\. ?)?\d{1,4}\])"
-_BROKEN_WORD = re.compile(rf"[-=](?<={_LETTER}.)(\s+)(?:(?<=\n){_PAGE_NUMBER}\n\s*|(?<=\n)-)?(?=({_LETTER}+))")
-_WORD_BEFORE = re.compile(rf"(?<!{_LETTER}){_LETTER}+\Z")
-_WORD = re.compile(rf"{_LETTER}+(?:-{_LETTER}+)*")
 _UNREAD = f"{ILLEGIBLE}•\ufffd"
 _UNREAD_WORD = re.compile(rf"(?<![\w{_UNREAD}])(?:\w++[{_UNREAD}]|[{ILLEGIBLE}\ufffd])[\w{_UNREAD}]*+")
 _DASH = re.compile("—|--+")
 _SPACES = re.compile(r"\s\s+")
-_LONGEST_WORD = 60
 
 
-class Edit(NamedTuple):
-    start: int
-    end: int
-    replacement: str
-
-
-@dataclass(frozen=True)
-class PlainText:
-    text: str
-    # For each round of edits: their starts and ends before it, then after it.
-    _rounds: tuple[Array, ...] = ()
-
-    @classmethod
-    def of(cls, text: str, language: str) -> Self:
-        result = cls(text)._edited(_html(text))
-        for printed, plain in (_SAME_LENGTH | (_ROMANIAN if language == "ro" else {})).items():
-            if printed in result.text:
-                result = replace(result, text=result.text.replace(printed, plain))
-        for find_edits in (
-            _marks,
-            _letters,
-            _soft_hyphens,
-            _italics,
-            _line_end_hyphens,
-            _unread_words,
-            _dashes,
-            _spaces,
-        ):
-            result = result._edited(find_edits(result.text, language))
-        return result
-
-    def _edited(self, edits: Iterable[Edit]) -> Self:
-        pieces, places, copied, length = [], [], 0, 0
-        for start, end, replacement in edits:
-            pieces += [self.text[copied:start], replacement]
-            length += start - copied
-            places.append((start, end, length, length + len(replacement)))
-            copied, length = end, length + len(replacement)
-        if not places:
-            return self
-        return type(self)("".join([*pieces, self.text[copied:]]), (*self._rounds, np.array([(0, 0, 0, 0), *places]).T))
-
-    def original_spans(self, starts: Array, ends: Array) -> tuple[Array, Array]:
-        """Where spans of the plain text lie in the original. One that touches a replacement takes all it replaced."""
-        first, last = starts.astype(np.int64), ends.astype(np.int64) - 1
-        for old_start, old_end, new_start, new_end in reversed(self._rounds):
-            edit = np.searchsorted(new_start, first, side="right") - 1
-            first = np.where(first < new_end[edit], old_start[edit], first - new_end[edit] + old_end[edit])
-            edit = np.searchsorted(new_start, last, side="right") - 1
-            last = np.where(last < new_end[edit], old_end[edit] - 1, last - new_end[edit] + old_end[edit])
-        return first, last + 1
+def plain_text(text: str, language: str) -> EditedText:
+    result = EditedText(text).edited(_html(text))
+    for printed, plain in (_SAME_LENGTH | (_ROMANIAN if language == "ro" else {})).items():
+        if printed in result.text:
+            result = replace(result, text=result.text.replace(printed, plain))
+    for find_edits in (_marks, _letters, _soft_hyphens, _italics, line_end_hyphens, _unread_words, _dashes, _spaces):
+        result = result.edited(find_edits(result.text, language))
+    return result
 
 
 def count_unspaced(text: str) -> int:
@@ -131,7 +63,7 @@ def count_unspaced(text: str) -> int:
 
 
 def plain_spelling(text: str, language: str) -> str:
-    return PlainText.of(text, language).text
+    return plain_text(text, language).text
 
 
 @lru_cache(maxsize=200_000)
@@ -193,42 +125,6 @@ def _italics(text: str, language: str) -> Iterator[Edit]:
     for match in _UNDERSCORED.finditer(text) if "_" in text else ():
         if "_" in (match[0][0], match[0][-1]):
             yield from (Edit(at, at + 1, "") for at in range(*match.span()) if text[at] == "_")
-
-
-def _line_end_hyphens(text: str, language: str) -> Iterator[Edit]:
-    written: Counter[str] | None = None
-    for match in _BROKEN_WORD.finditer(text):
-        before = _WORD_BEFORE.search(text, max(0, match.start() - _LONGEST_WORD), match.start())
-        has_page_number = any(map(str.isdigit, match[0]))
-        ends_line = has_page_number or match[1].count("\n") == 1
-        if before is None or (match[0][0] == "=" and not ends_line):
-            continue
-        if written is None:
-            written = Counter(_WORD.findall(text.lower()))
-        # Polish repeats a compound's hyphen on the next line, and "a-t-il" has one already.
-        is_compound = match[0][-1] == "-" or (len(before[0]) == 1 and text[before.start() - 1] == "-" and ends_line)
-        joint = "-" if is_compound else _joint(before[0], match[2], ends_line, written, language)
-        if joint is not None:
-            yield Edit(*match.span(), joint)
-
-
-def _joint(first: str, second: str, ends_line: bool, written: Counter[str], language: str) -> str | None:
-    """What joins the two parts around a hyphen and white space: "", "-", or None if they are two words."""
-    joined, hyphenated = first + second, f"{first}-{second}"
-    if second in _CONJUNCTIONS.get(language, "").split() and not (ends_line and is_listed(joined, language)):
-        return None
-    if second[0].isupper() and not joined.isupper():
-        return "-" if ends_line else None
-    if written[joined.lower()] != written[hyphenated.lower()]:  # the text's own habit elsewhere
-        return "" if written[joined.lower()] > written[hyphenated.lower()] else "-"
-    if is_listed(hyphenated, language):
-        return "-"
-    if is_listed(joined, language) and (ends_line or len(second) > 1):
-        return ""
-    if not ends_line:  # where line breaks were lost, only a known word shows that this was one
-        return None
-    is_compound = all(len(part) > 1 and is_listed(part, language) for part in (first, second))
-    return "-" if is_compound and language not in _JOINS_COMPOUNDS else ""
 
 
 def _unread_words(text: str, language: str) -> Iterator[Edit]:

@@ -43,6 +43,10 @@ def is_ordinary(lower_case: pl.Expr, inside: pl.Expr) -> pl.Expr:
     return (lower_case >= _LEAST_LOWER_CASE_USES) & (lower_case >= _LEAST_LOWER_CASE_SHARE * inside)
 
 
+def are_tagged(shards: Sequence[Path]) -> bool:
+    return not pl.scan_parquet(list(shards), glob=False).select(pl.col("pos").has_nulls()).collect().item()
+
+
 def count_name_uses(shards: Sequence[Path], wording: Wording) -> pl.DataFrame:
     counts = []
     own = pl.col("inside") & ~pl.col("in_name")

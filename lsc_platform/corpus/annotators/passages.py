@@ -9,7 +9,7 @@ import polars as pl
 from lsc_platform.corpus.sentences import abbreviations
 
 MAX_PASSAGE_CHARACTERS = 5_000
-_PARAGRAPH = re.compile(r"\S(?:[^\n]++|\n(?![^\S\n]*\n))*+")
+PARAGRAPH = re.compile(r"\S(?:[^\n]++|\n(?![^\S\n]*\n))*+")
 _BEST_CUTS = [re.compile(rf".*{cut}", re.DOTALL) for cut in (r"\w{3}[.!?]\W?\s", r"\n", r"\s")]
 _SPACES = str.maketrans(dict.fromkeys("\n\r\t\f\v\u00a0\u202f", " "))
 
@@ -33,7 +33,7 @@ class Passage(NamedTuple):
 
 def passages(text: str) -> Iterator[Passage]:
     """Paragraphs, with line breaks as spaces. Long ones are cut after a sentence where there is one."""
-    for paragraph in _PARAGRAPH.finditer(text):
+    for paragraph in PARAGRAPH.finditer(text):
         start, end = paragraph.span()
         while start < end:
             stop = min(end, start + MAX_PASSAGE_CHARACTERS)

@@ -53,3 +53,8 @@ def feed(path: Path, target: object, encoding: str = "utf-8") -> Iterator[None]:
         for fault in parser.feed_error_log.filter_from_errors():  # with a target, lxml only logs some faults
             raise etree.XMLSyntaxError(fault.message, fault.type, fault.line, fault.column)
     yield
+
+
+def text_of(element: Element) -> str:
+    """All its text, with white space as single spaces."""
+    return " ".join("".join(element.itertext()).split())

@@ -5,7 +5,7 @@ from functools import partial
 import polars as pl
 
 from lsc_platform.corpus.token_table import shard_paths
-from lsc_platform.lexicon.names import Wording, also_names, count_name_uses
+from lsc_platform.lexicon.names import Wording, also_names, are_tagged, count_name_uses
 from lsc_platform.pipeline.stage import Job, Output, check, stage
 from lsc_platform.pipeline.stages.tokens import ANNOTATED_TOKENS
 from lsc_platform.runtime.artefacts import Artefacts, Check
@@ -20,10 +20,13 @@ _SHARDS_PER_TASK = 25
 def names(job: Job) -> Output:
     """The ordinary words that also occur within names, as "house" does in "White House"."""
     wording = Wording(job.study.words, base_code(job.language))
+    shards = {period: shard_paths(item.path) for period, item in job.inputs.by_period("tokens").items()}
+    if wording.kind == "lemma_pos" and all(are_tagged(each) for each in shards.values()):
+        return Output(tables={"names": pl.DataFrame(schema={"word": pl.String})}, metadata={"words": 0})
     batches = [
         (period, batch)
-        for period, item in job.inputs.by_period("tokens").items()
-        for batch in batched_by_weight(shard_paths(item.path), lambda _: 1, _SHARDS_PER_TASK)
+        for period, paths in shards.items()
+        for batch in batched_by_weight(paths, lambda _: 1, _SHARDS_PER_TASK)
     ]
     counts = job.map("finding names", [partial(count_name_uses, batch, wording) for _, batch in batches])
     words = also_names(
