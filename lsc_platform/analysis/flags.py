@@ -61,7 +61,8 @@ def _names(words: pl.DataFrame, documents: int, language: str) -> list[pl.DataFr
 
 
 def _is_listed_as_no_name(lemma: str, language: str) -> bool:
-    return listed_lemma(lemma, language) == lemma and listed_lemma(lemma.capitalize(), language) in (None, lemma)
+    is_word = len(lemma) > 3 and listed_lemma(lemma, language) == lemma  # "San" is listed as some rare word
+    return is_word and listed_lemma(lemma.capitalize(), language) in (None, lemma)
 
 
 def _has_plural(lemma: str, language: str) -> bool:
