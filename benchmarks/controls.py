@@ -39,6 +39,9 @@ def shuffled_dates(preset, contextual):
     results, _ = run(f"{preset}-shuffled", settings | {"contextual": contextual}, "ranked_change")
     for (method,), ranked in results.table("ranked_change").group_by("method", maintain_order=True):
         print(f"{preset}, dates shuffled, {method}: {share_passing(ranked)} have q < 0.05")
+    results, _ = run(f"{preset}-shuffled", settings | {"contextual": contextual}, "senses")
+    changes = results.table("sense_change").with_columns(q_value=pl.min_horizontal("q_value", "breadth_q_value"))
+    print(f"{preset}, dates shuffled: {share_passing(changes)} get a label for their senses or their breadth")
 
 
 def choose_nouns(frequencies, generator):
