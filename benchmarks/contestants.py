@@ -78,6 +78,11 @@ def _annotate_ours(pipeline, texts):
 def _annotate_peer(pipeline, texts):
     import spacy
 
+    from lsc_platform.corpus.annotators.passages import passages
+    from lsc_platform.corpus.typography import plain_spelling
+
+    # The peer is given the plain spelling ready made, so that both sides tag the same text.
+    texts = [passage.text for passage in passages(plain_spelling("\n\n".join(texts), pipeline[:2]))]
     nlp = spacy.load(pipeline)
     return timed(lambda: [(token.lemma_, token.pos_) for doc in nlp.pipe(texts) for token in doc if not token.is_space])
 

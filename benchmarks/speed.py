@@ -21,7 +21,6 @@ from benchmarks.timing import lsc, measure
 from lsc_platform.contextual.usages import PeriodText
 from lsc_platform.corpus.annotators.passages import passages
 from lsc_platform.corpus.readers import READERS
-from lsc_platform.corpus.typography import plain_spelling
 from lsc_platform.lexicon.word_ids import WordIds
 from lsc_platform.pipeline.graph import Graph
 from lsc_platform.runtime.arrays import unit_rows
@@ -94,8 +93,7 @@ def annotation():
         if not novels:
             continue
         texts = [document.text for path in novels for document in READERS["tei"](path, Source(format="tei", path=""))]
-        stretches = [plain_spelling(text[20_000:][: 1_000_000 // len(texts)], pipeline[:2]) for text in texts]
-        sample = [passage.text for text in stretches for passage in passages(text)]
+        sample = [passage.text for text in texts for passage in passages(text[20_000:][: 1_000_000 // len(texts)])]
         (work / "passages.json").write_text(json.dumps(sample))
         ours, peer = (
             contest(f"annotate_{side}", pipeline, work / "passages.json", work / f"{side}.json")
