@@ -12,7 +12,7 @@ from lsc_platform.corpus.token_table import shard_paths
 PLANTED = 50
 CONTEXTUAL_SAMPLE = 25
 SEED = 0
-PLANTINGS = (0, 1)  # the statistic was chosen on the first, so the second is the fair test
+PLANTINGS = (0, 1)
 
 
 def share_passing(ranked):
