@@ -67,7 +67,7 @@ def test_lsc_run_records_to_the_instance_with_metadata(finished):
         assert metadata["dagster/row_count"].value == len(finished.result("sgns_change"))
         assert "cosine_similarity" in [column.name for column in metadata["dagster/column_schema"].value.columns]
         assert metadata["plot"].value.startswith("![plot](data:image/png;base64,iVBOR")
-        assert "bank" in metadata["preview"].value
+        assert f"| {finished.result('sgns_change')['word'][0]} |" in metadata["preview"].value
         assert any("annotating" in entry.user_message for entry in instance.all_logs(instance.get_runs()[0].run_id))
 
 
