@@ -21,11 +21,10 @@ def sentences(path):
         yield [row[1:4] for row in rows if row[0].isdecimal()]
 
 
-def compare(path, in_context=True):
+def compare(path):
     """Each content word with the treebank's lemma, ours and plain simplemma's. The treebank's tokens are kept."""
     language, texts, wanted = path.name.partition("_")[0], [], []
-    groups = sentences(path) if in_context else ([word] for sentence in sentences(path) for word in sentence)
-    for number, words in enumerate(groups):
+    for number, words in enumerate(sentences(path)):
         text = ""
         for form, lemma, tag in words:
             if tag in CONTENT_TAGS:

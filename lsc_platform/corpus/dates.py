@@ -3,10 +3,11 @@
 import re
 import time
 from datetime import datetime, timedelta
+from functools import lru_cache
 
 from lsc_platform.study.periods import Span
 
-LATEST_YEAR = 2099
+FIRST_PRINTED_YEAR, LATEST_YEAR = 1450, 2099
 # Years further apart than this are one date only if written as a range.
 _NEAR_YEARS = 10
 _FIRST_UNIX_SECOND = -20_000_000_000  # in 1336
@@ -43,6 +44,7 @@ def parse_year(date: str) -> int | None:
     return span.first if span else None
 
 
+@lru_cache(maxsize=10_000)  # a document's date is asked for several times, and rows share dates
 def parse_years(date: str) -> Span | None:
     """As `parse_year`, with both ends of a range."""
     text = re.sub(r"(?i)^(ca?\.?|circa)\s*(?=-?\d)", "", re.sub(r"(?<=\d)\[|\](?=\d)", "", date.strip(" \t[]")))

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import polars as pl
 
-from lsc_platform.corpus.dates import parse_year, parse_years
+from lsc_platform.corpus.dates import FIRST_PRINTED_YEAR, parse_year, parse_years
 from lsc_platform.corpus.document import Dating, Document
 from lsc_platform.corpus.path_dates import BY_FOLDER, BY_NAME, date_paths
 from lsc_platform.corpus.sources import SourceFile
@@ -20,8 +20,6 @@ _DATE_WORDS = {
     "date", "year", "time", "timestamp", "when", "day", "written", "created", "published",
     "datum", "jahr", "année", "annee", "año", "anno", "fecha", "data", "rok",
 }  # fmt: skip
-# A number in a name that is earlier than printing is a shelf mark.
-_FIRST_PRINTED_YEAR = 1450
 _SOON_AFTER = 20
 _VAGUE_YEARS = 9
 
@@ -61,7 +59,8 @@ def _own_or_path(own: Dating, path: Dating) -> Dating:
         return own
     if stated.last - stated.first >= _VAGUE_YEARS and named.first == named.last and stated.holds(named.first):
         return path
-    if not (own.may_be_reprint and _FIRST_PRINTED_YEAR <= named.last < stated.first):
+    # A number in a name that is earlier than printing is a shelf mark.
+    if not (own.may_be_reprint and FIRST_PRINTED_YEAR <= named.last < stated.first):
         return own
     if stated.first - named.last <= _SOON_AFTER:
         return path

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lsc_platform.corpus.source_words import source_words
 from lsc_platform.corpus.tagsets import TagVotes, universal_tags
-from lsc_platform.corpus.typography import UNSPACED
+from lsc_platform.corpus.typography import HYPHEN, UNSPACED
 from lsc_platform.errors import UserError
 from lsc_platform.runtime.text import MAX_DOCUMENT_CHARACTERS, too_long
 
@@ -18,7 +18,7 @@ MAX_SENTENCE_TOKENS = 100_000
 PART_CHARACTERS = 5_000_000
 NO_LEMMAS = "it has no lemmas, so its forms stand in"
 # The line breaks that may lie within a word: after a hyphen, and in scripts without spaces.
-_BREAK_IN_WORD = re.compile(rf"(?:(?<=\w[-‐‑⸗=¬\u00ad])|(?<={UNSPACED}))[^\S\n]*\n\s*(?=\w)")
+_BREAK_IN_WORD = re.compile(rf"(?:(?<=\w{HYPHEN})|(?<={UNSPACED}))[^\S\n]*\n\s*(?=\w)")
 
 
 class Dating(NamedTuple):

@@ -53,9 +53,14 @@ def stated_date(cells: Mapping[str, str], kind: str, chosen: str | None = None) 
     return no_year
 
 
+def date_keys(chosen: str | None) -> set[str]:
+    """The keys that may date a document, with the one that the user has `chosen`."""
+    return {*DATE_KEYS, column_key(chosen or "date")}
+
+
 def redated(outer: Mapping[str, str], inner: Mapping[str, str], chosen: str | None) -> dict[str, str]:
     """`outer` with the dates of `inner` in place of its own, if those give a year. A first appearance stays."""
-    keys = {*DATE_KEYS, *_ENDS.values(), column_key(chosen or "date")}
+    keys = date_keys(chosen) | set(_ENDS.values())
     dates = {key: inner[key] for key in keys & inner.keys()}
     dating = stated_date(dates, "key", chosen)
     if not (dating.by or dating.fault):

@@ -15,6 +15,8 @@ from lsc_platform.study.languages import SPACELESS, lower_case
 
 # Readers put this where letters of a word could not be read.
 ILLEGIBLE = "∙"
+# What may stand at the end of a line that breaks a word.
+HYPHEN = "[-‐‑⸗=¬\u00ad]"
 # The letters of Chinese and Japanese.
 UNSPACED = "[\u3040-\u30ff\u3400-\u9fff]"
 _SAME_LENGTH = {

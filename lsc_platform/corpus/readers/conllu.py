@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lsc_platform.corpus.document import Document, DocumentBuilder
-from lsc_platform.corpus.stated_dates import DATE_KEYS, redated, stated_date
+from lsc_platform.corpus.stated_dates import date_keys, redated, stated_date
 from lsc_platform.errors import UserError
 from lsc_platform.runtime.tables import column_key
 from lsc_platform.runtime.text import read_lines
@@ -26,7 +26,7 @@ class _Word(NamedTuple):
 
 def read(path: Path, source: Source) -> Iterator[Document]:
     builder, metadata = DocumentBuilder(path), dict[str, str]()
-    date_keys = {*DATE_KEYS, column_key(source.own_date_key or "date")}
+    dating_keys = date_keys(source.own_date_key)
 
     def finish(goes_on: bool = False) -> Document:
         dating = stated_date(metadata, "comment", source.own_date_key)
@@ -35,7 +35,7 @@ def read(path: Path, source: Source) -> Iterator[Document]:
     for comments, words in _sentences(path, source.encoding):
         stated = _metadata(comments)
         is_new = any(key.startswith("newdoc") for key in comments)
-        is_redated = any(metadata.get(key) != stated[key] for key in date_keys & stated.keys())
+        is_redated = any(metadata.get(key) != stated[key] for key in dating_keys & stated.keys())
         if (is_new or is_redated) and builder.length:
             yield finish()
             metadata = {} if is_new else redated(metadata, stated, source.own_date_key)

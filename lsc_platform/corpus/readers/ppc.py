@@ -11,7 +11,7 @@ from lsc_platform.corpus.document import PARAGRAPH_BREAK, Document, Tokens, nfc
 from lsc_platform.corpus.filters import is_wanted
 from lsc_platform.corpus.readers.archives import unpacked_folders
 from lsc_platform.corpus.readers.polish_layers import Sentence, read_ccl, read_nkjp
-from lsc_platform.corpus.readers.xml import stream_elements
+from lsc_platform.corpus.readers.xml import stream_elements, text_of
 from lsc_platform.corpus.sentences import abbreviations, ends_sentence
 from lsc_platform.corpus.source_words import source_words
 from lsc_platform.corpus.sources import SITTING_FILES, SITTING_TEXT
@@ -88,7 +88,7 @@ def _read_utterances(path: Path, encoding: str) -> list[_Utterance]:
     utterances, parent, division, length = [], None, 0, 0
     for element in stream_elements(path, "u", encoding):
         division, parent = division + (element.getparent() is not parent), element.getparent()
-        text = " ".join(nfc("".join(element.itertext())).split())
+        text = nfc(text_of(element))
         utterances.append(_Utterance(text, element.get("who", ""), division, is_note=not text))
         if (length := length + len(text)) > MAX_DOCUMENT_CHARACTERS:
             raise too_long(path)

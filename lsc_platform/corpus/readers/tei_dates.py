@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import Literal
 
+from lsc_platform.corpus.dates import FIRST_PRINTED_YEAR
 from lsc_platform.corpus.readers.xml import Element, text_of
 from lsc_platform.study.periods import Span
 
@@ -24,7 +25,7 @@ _NOT_PROSE = {
     "title", "author", "editor", "idno", "extent", "series", "edition", "note", "p",
     "bibl", "biblFull", "biblStruct", "listBibl", "msDesc",
 }  # fmt: skip
-_FIRST_DIGITAL_YEAR, _FIRST_PRINTED_YEAR = 1971, 1450
+_FIRST_DIGITAL_YEAR = 1971
 _FIRST_EDITION_IN_PROSE = re.compile(
     r"(?i)\b(?:first (?:published|printed|publication|edition|ed\b|appeared|issued)|1st ed"
     r"|original(?:ly)? (?:published|printed|publication|edition)|(?:written|composed)(?= (?:in |c\.? ?|about )?\d{4})"
@@ -67,7 +68,7 @@ def _first_editions(prose: str) -> Iterator[str]:
     for match in _FIRST_EDITION_IN_PROSE.finditer(prose):
         year, stands_close = int(match["year"]), len(match["between"]) <= len(" about ")
         is_of_the_file = year >= _FIRST_DIGITAL_YEAR and _OF_THE_FILE.search(prose)
-        if (year >= _FIRST_PRINTED_YEAR or stands_close) and not is_of_the_file:
+        if (year >= FIRST_PRINTED_YEAR or stands_close) and not is_of_the_file:
             yield match["year"]
 
 

@@ -4,17 +4,16 @@ import re
 from collections.abc import Mapping
 
 from lsc_platform.corpus.readers.xml import Element
-from lsc_platform.corpus.typography import ILLEGIBLE
+from lsc_platform.corpus.typography import HYPHEN, ILLEGIBLE
 
 # What an element does to the words on its two sides depends on what follows, so it first leaves a mark.
 # XML cannot hold these characters.
 _JOIN, _PAGE, _PART, _BLOT, _GAP = "\x01", "\x02", "\x03", "\x04", "\x05"
 _MARKS = re.compile(f"[{_JOIN}-{_GAP}]")
-_HYPHEN = "[-‐‑⸗=¬\u00ad]"
 _RESOLUTIONS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in (
-        (rf"(?<={_HYPHEN})[\s{_PART}]*[{_JOIN}{_PAGE}][\s{_JOIN}{_PAGE}{_PART}]*", "\n"),
+        (rf"(?<={HYPHEN})[\s{_PART}]*[{_JOIN}{_PAGE}][\s{_JOIN}{_PAGE}{_PART}]*", "\n"),
         (rf"(?<![\s{_PAGE}{_PART}])[\s{_PAGE}{_PART}]*+{_JOIN}[\s{_JOIN}{_PAGE}{_PART}]*", ""),
         (rf"(?<=\w){_GAP}+(?=\w)|(?<=\w){_BLOT}|{_BLOT}(?=\w)", ILLEGIBLE),
         (f"[{_GAP}{_BLOT}]", " "),

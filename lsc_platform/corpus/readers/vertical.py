@@ -7,7 +7,7 @@ from pathlib import Path
 
 from lsc_platform.corpus.document import Document, DocumentBuilder
 from lsc_platform.corpus.readers.vertical_columns import Columns
-from lsc_platform.corpus.stated_dates import DATE_KEYS, redated, stated_date
+from lsc_platform.corpus.stated_dates import date_keys, redated, stated_date
 from lsc_platform.runtime.tables import column_key
 from lsc_platform.runtime.text import read_lines
 from lsc_platform.study.schema import Source
@@ -31,7 +31,7 @@ class _Elements:
 
     def __init__(self, date_key: str | None) -> None:
         self._date_key = date_key
-        self._date_keys = {*DATE_KEYS, column_key(date_key or "date")}
+        self._date_keys = date_keys(date_key)
         self._open: dict[str, tuple[int, dict[str, str]]] = {}  # by name, outermost first
 
     def open(self, name: str, attributes: dict[str, str], line: int) -> None:
