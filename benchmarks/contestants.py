@@ -12,7 +12,7 @@ import loky
 import numpy as np
 import polars as pl
 
-from lsc_platform.runtime.workers import Workers
+from lsc_platform.compute.workers import Workers
 from lsc_platform.study.schema import Sgns
 
 CORES = loky.cpu_count()

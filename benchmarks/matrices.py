@@ -25,12 +25,12 @@ def on_loaded(function, chunk):
 
 
 def run(folder):
-    from lsc_platform.analysis.permutation import permutation_test
-    from lsc_platform.analysis.sense_change import compare_senses
+    from lsc_platform.compute.arrays import write_blocks
+    from lsc_platform.compute.workers import Workers
     from lsc_platform.contextual import metrics
     from lsc_platform.contextual.matrices import UsageMatrices
-    from lsc_platform.runtime.arrays import write_blocks
-    from lsc_platform.runtime.workers import Workers
+    from lsc_platform.controls.permutation import permutation_test
+    from lsc_platform.controls.sense_change import compare_senses
 
     generator, files = np.random.default_rng(0), {period: Path(folder, f"{period}.npy") for period in "ab"}
     centres = generator.standard_normal((2, DIMENSIONS), np.float32)

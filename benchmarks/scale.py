@@ -20,9 +20,9 @@ import tomlkit
 
 from benchmarks.studies import FOLDER, work_folder
 from benchmarks.timing import lsc
+from lsc_platform.compute.workers import Workers
 from lsc_platform.corpus.token_table import shard_paths
-from lsc_platform.pipeline.graph import Graph
-from lsc_platform.runtime.workers import Workers
+from lsc_platform.defs.planner import Planner
 
 SENTENCES_PER_SITTING = 3_200  # about 50,000 tokens, as in the PPC
 EARLY_SHARE = 0.16
@@ -34,7 +34,7 @@ TOKEN = '<tok><orth>{}</orth><lex disamb="1"><base>{}</base><ctag>{}</ctag></lex
 
 @cache
 def real_sentences(study):
-    shards = [path for item in Graph.load(study, FOLDER).latest().all("tokens") for path in shard_paths(item.path)]
+    shards = [path for item in Planner.load(study, FOLDER).latest().all("tokens") for path in shard_paths(item.path)]
     form, lemma = (pl.col(name).str.replace_many(["&", "<"], ["&amp;", "&lt;"]) for name in ("form", "lemma"))
     return pl.concat(
         pl.read_parquet(shard)

@@ -18,13 +18,14 @@ import tomlkit
 
 from benchmarks.studies import FOLDER, work_folder
 from benchmarks.timing import lsc, measure
+from lsc_platform.compute.arrays import unit_rows
 from lsc_platform.contextual.usages import PeriodText
 from lsc_platform.corpus.annotators.passages import passages
 from lsc_platform.corpus.readers import READERS
+from lsc_platform.defs.planner import Planner
 from lsc_platform.lexicon.word_ids import WordIds
-from lsc_platform.pipeline.graph import Graph
-from lsc_platform.runtime.arrays import unit_rows
-from lsc_platform.sgns.text import Selection, training_text
+from lsc_platform.sgns.selection import Selection
+from lsc_platform.sgns.text import training_text
 from lsc_platform.study.schema import Source
 
 PEERS = Path(__file__).parent / "peers"
@@ -56,7 +57,7 @@ def report(stage, ours, peer, note=""):
 
 def sgns():
     text = training_text(
-        [Selection(WordIds(Graph.load("eltec", FOLDER).latest().of("fr").all("word_ids")[0].path))], 5, 1
+        [Selection(WordIds(Planner.load("eltec", FOLDER).latest().of("fr").all("word_ids")[0].path))], 5, 1
     )
     words, path = (
         np.array(text.vocabulary["word"], dtype=object)[text.ids],
@@ -111,7 +112,7 @@ def encoding():
     model = work / Path(base).name
     if not model.exists():
         measure(PEER_PYTHON, peer_script, "make", base, model)
-    text = next(iter(PeriodText.each(Graph.load("eltec", FOLDER).latest().of("fr")).values()))
+    text = next(iter(PeriodText.each(Planner.load("eltec", FOLDER).latest().of("fr")).values()))
     usages = text.background(int(os.environ.get("LSC_BENCHMARK_USAGES", 384)), seed=0).sample(
         fraction=1, shuffle=True, seed=0
     )
@@ -132,7 +133,7 @@ def metrics():
 
 def study():
     """From files to results in an empty data folder, start-up included. Ours also writes its report."""
-    documents = Graph.load("eltec", FOLDER).latest().of("en").by_period("corpus")
+    documents = Planner.load("eltec", FOLDER).latest().of("en").by_period("corpus")
     with TemporaryDirectory() as root:
         novels = Path(root, "raw")
         novels.mkdir()

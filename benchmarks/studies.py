@@ -3,7 +3,7 @@
 import tomlkit
 
 from lsc_platform.api import run_study
-from lsc_platform.pipeline.graph import Graph
+from lsc_platform.defs.planner import Planner
 from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.loading import load_study
 
@@ -31,4 +31,4 @@ def write_study(name, settings):
 def run(name, settings, until):
     """Run a study, and return its results and its stored artefacts."""
     study = write_study(name, settings)
-    return run_study(study, until=until), Graph.load(study, FOLDER).latest()
+    return run_study(study, until=until), Planner.load(study, FOLDER).latest()

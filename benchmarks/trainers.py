@@ -13,13 +13,13 @@ from scipy.stats import spearmanr
 
 from benchmarks.studies import FOLDER
 from lsc_platform.api import run_study
+from lsc_platform.compute.workers import Workers
+from lsc_platform.defs.planner import Planner
 from lsc_platform.evaluation.gold_words import evaluate, read_gold, with_study_words
 from lsc_platform.lexicon.word_ids import WordIds
-from lsc_platform.pipeline.graph import Graph
-from lsc_platform.runtime.workers import Workers
 from lsc_platform.sgns.alignment import align
 from lsc_platform.sgns.change import cosine_change
-from lsc_platform.sgns.text import Selection
+from lsc_platform.sgns.selection import Selection
 from lsc_platform.sgns.training import train
 
 MIN_COUNT = 100
@@ -35,8 +35,8 @@ def cosines(sources, settings, seed):
 def main(name, language, seeds="2"):
     for asset in ("word_ids", "lemma_lists"):
         run_study(name, until=asset)
-    graph = Graph.load(name, FOLDER)
-    own, study = graph.latest().of(language), graph.study
+    planner = Planner.load(name, FOLDER)
+    own, study = planner.latest().of(language), planner.study
     first, *_, last = (WordIds(item.path) for item in own.all("word_ids"))
     runs = [trainer for trainer in ("gensim", "numba") for _ in range(int(seeds))]
     with Workers() as workers:

@@ -1,38 +1,60 @@
 """Run a study and open its results from Python, without touching Dagster. See docs/python.md."""
 
+import warnings
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
-from lsc_platform.errors import UserError
+from lsc_platform.compute.arrays import Array
+from lsc_platform.compute.workers import Device
+from lsc_platform.defs.notices import notices
+from lsc_platform.defs.planner import Planner
+from lsc_platform.errors import OutdatedWarning, UserError
 from lsc_platform.lexicon.words import match_words, spellings, without_accents
-from lsc_platform.pipeline.graph import Graph
 from lsc_platform.report.evidence import Evidence, gather
-from lsc_platform.runtime.arrays import Array
-from lsc_platform.runtime.artefacts import Artefacts
-from lsc_platform.runtime.workers import Device
+from lsc_platform.store.artefacts import Artefacts
+from lsc_platform.store.publishing import outdated_assets
 from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.schema import Study
 
-__all__ = ["Evidence", "Results", "UserError", "open_study", "run_study"]
+__all__ = ["Evidence", "OutdatedWarning", "Results", "UserError", "open_study", "run_study"]
 
 
 @dataclass(frozen=True, repr=False)
 class Results:
-    """A study's latest results."""
+    """What a study's results folder shows. All of it was current at one moment."""
 
     study: Study
     folder: Path
+    outdated: list[str]  # the assets whose files, settings or code have changed since
     _artefacts: Artefacts
+    _withdrawn: Artefacts
 
     @classmethod
-    def of(cls, graph: Graph) -> "Results":
-        return cls(graph.study, graph.folder.results(graph.study.name), graph.latest())
+    def of(cls, planner: Planner) -> "Results":
+        edition = planner.edition()
+        shown = {item.node for item in edition}
+        withdrawn = Artefacts(tuple(item for item in planner.latest() if item.node not in shown))
+        folder = planner.folder.results(planner.study.name)
+        return cls(planner.study, folder, outdated_assets(edition, planner.current()), edition, withdrawn)
 
     def __repr__(self) -> str:
-        return f"<Results of {self.study.name}: {', '.join(self.tables)}>"
+        return f"<{'Outdated results' if self.outdated else 'Results'} of {self.study.name}: {', '.join(self.tables)}>"
+
+    @property
+    def caveats(self) -> list[str]:
+        """What is outdated, and what was withdrawn as it does not belong with the newer results."""
+        name, withdrawn = (
+            self.study.name,
+            dict.fromkeys(item.node.asset for item in self._withdrawn if item.has_results),
+        )
+        found = {
+            "Outdated, as the study's files, settings or code have changed since": self.outdated,
+            "Withdrawn as outdated": list(withdrawn),
+        }
+        return [f"{title}: {', '.join(assets)}. Run: lsc run {name}" for title, assets in found.items() if assets]
 
     @property
     def tables(self) -> list[str]:
@@ -52,6 +74,7 @@ class Results:
     def table(self, name: str) -> pl.DataFrame:
         """A result table, such as "ranked_change", over all languages and periods."""
         if name not in self.tables:
+            self._refuse_if_withdrawn(self._withdrawn.results().get(name, name))
             raise UserError(f'{self.study.name} has no table "{name}". It has: {", ".join(self.tables) or "none yet"}.')
         return self._artefacts.table(self._artefacts.results()[name], name)
 
@@ -115,10 +138,15 @@ class Results:
     def _having(self, asset: str, language: str | None = None) -> Artefacts:
         artefacts = self._artefacts.of(language) if language else self._artefacts
         if asset not in artefacts:
+            self._refuse_if_withdrawn(asset)
             table = {"aligned_sgns": "sgns", "usage_matrices": "contextual"}.get(asset)
             first = f"add a [{table}] table to its study file and " if table and not getattr(self.study, table) else ""
             raise UserError(f"{self.study.name} has no {asset} yet. To get it, {first}run: lsc run {self.study.name}")
         return artefacts
+
+    def _refuse_if_withdrawn(self, asset: str) -> None:
+        if asset in self._withdrawn:
+            raise UserError(f"{asset} was withdrawn, as its inputs have changed. Run: lsc run {self.study.name}")
 
     def _language(self, language: str | None) -> str:
         known = list(self.study.languages)
@@ -134,7 +162,7 @@ class Results:
 
 def open_study(name: str, data: Path | str | None = None) -> Results:
     """What the study's last runs produced. `data` is the data folder: by default LSC_DATA, or ./data."""
-    return Results.of(Graph.load(name, DataFolder.locate(data)))
+    return _with_warnings(Results.of(Planner.load(name, DataFolder.locate(data))))
 
 
 def run_study(
@@ -147,8 +175,16 @@ def run_study(
     cluster: str | None = None,
 ) -> Results:
     """Do what `lsc run` does: compute what is not current, show progress, and record it in Dagster."""
-    from lsc_platform.defs.instance import run_in_process
+    from lsc_platform.defs.instance import run_now
 
-    graph = Graph.load(name, DataFolder.locate(data))
-    run_in_process(graph, until, device, workers, cluster)
-    return Results.of(graph)
+    planner = Planner.load(name, DataFolder.locate(data))
+    run_now(planner, until, device, workers, cluster)
+    for notice in notices(planner):
+        warnings.warn(notice, stacklevel=2)
+    return _with_warnings(Results.of(planner))
+
+
+def _with_warnings(results: Results) -> Results:
+    for caveat in results.caveats:
+        warnings.warn(caveat, OutdatedWarning, stacklevel=3)
+    return results

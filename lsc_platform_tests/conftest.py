@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
-from lsc_platform.runtime.workers import Workers
+from lsc_platform.compute.workers import Workers
 from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS, TOPIC_WORDS, Site
 from lsc_platform_tests.encoders import save_tiny_encoder
 

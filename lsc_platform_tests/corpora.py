@@ -3,16 +3,18 @@
 import os
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import dagster as dg
 import numpy as np
 import polars as pl
 import tomlkit
 
-from lsc_platform.pipeline.engine import Ready, refresh
-from lsc_platform.pipeline.graph import Graph
-from lsc_platform.runtime.workers import Workers
+from lsc_platform.compute.events import Built
+from lsc_platform.compute.workers import Workers
+from lsc_platform.defs.driver import Driver
+from lsc_platform.defs.planner import Planner
 from lsc_platform.study.folder import DataFolder
 
 TOPICS = [
@@ -44,10 +46,11 @@ def made_up_text(year, seed, sentences=60):
 
 @dataclass
 class Site:
-    """A data folder."""
+    """A data folder. Its `run` records in a Dagster instance in memory, and `lsc` in the one on disk."""
 
     root: Path
     workers: Workers
+    instance: dg.DagsterInstance = field(default_factory=dg.DagsterInstance.ephemeral)
 
     @property
     def folder(self):
@@ -67,22 +70,30 @@ class Site:
         languages = {code: {"sources": [{"format": "text", "path": f"raw/{code}"}]} for code in codes}
         self.write(f"studies/{name}.toml", tomlkit.dumps({"periods": PERIODS, "languages": languages} | settings))
 
-    def graph(self, name="study"):
-        return Graph.load(name, self.folder)
+    def planner(self, name="study"):
+        return Planner.load(name, self.folder)
 
-    def run(self, until=None, name="study"):
-        """The artefacts that had to be computed, by their node's name."""
-        graph = self.graph(name)
-        events = list(refresh(graph, graph.targets(until), self.workers))
-        return {
-            str(event.artefact.node): event.artefact for event in events if isinstance(event, Ready) and event.computed
-        }
+    def run(self, until=None, name="study", listener=None):
+        """The artefacts that had to be built, by their node's name."""
+        planner, built = self.planner(name), []
+
+        def hear(event):
+            if isinstance(event, Built):
+                built.append(event.node)
+            if listener:
+                listener(event)
+
+        Driver(planner, self.instance, self.workers, hear).refresh(planner.lineage.targets(until))
+        return {str(node): planner.store.latest(name, node) for node in built}
+
+    def latest(self, name="study"):
+        return {str(item.node): item for item in self.planner(name).latest()}
 
     def result(self, table, name="study"):
         return pl.read_parquet(self.folder.results(name) / f"{table}.parquet")
 
     def versions(self, name="study"):
-        return {item.node: item.record.version for item in self.graph(name).latest()}
+        return {item.node: item.record.version for item in self.planner(name).latest()}
 
     def start(self, *arguments, **options):
         environment = os.environ | {"LSC_DATA": str(self.root), "COLUMNS": "160"}

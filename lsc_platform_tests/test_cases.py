@@ -66,7 +66,7 @@ def test_words(site, name):
     copy_case(site, name)
     site.run("frequencies")
     (present, absent), found = WORDS[name], site.result("frequencies")
-    assert set(present.split()) <= set(found.filter(period=site.graph().study.periods[0])["word"])
+    assert set(present.split()) <= set(found.filter(period=site.planner().study.periods[0])["word"])
     assert not [word for word in found["word"] if re.search(absent, word)]
 
 
@@ -106,5 +106,5 @@ def test_new(site, name, periods, annotator):
     copy_case(site, name)
     require_pipeline("en_core_web_sm")
     site.lsc("new", "proposed", site.root / "raw")
-    study = site.graph("proposed").study
+    study = site.planner("proposed").study
     assert (study.periods, [each.annotator for each in study.languages.values()]) == (periods, [annotator])

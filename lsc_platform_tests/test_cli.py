@@ -3,7 +3,7 @@ import sys
 
 import pytest
 
-from lsc_platform.runtime.workers import Progress
+from lsc_platform.compute.events import Progress
 from lsc_platform_tests.corpora import PLANTED, made_up_text
 
 
@@ -73,10 +73,10 @@ def test_new_writes_a_study_that_runs_and_shows_the_decades(site, tmp_path):
         ["1850-1859", "6", "6,600"],
         ["1950-1959", "6", "6,600"],
     ]
-    study = site.graph("letters").study
+    study = site.planner("letters").study
     assert (study.periods, list(study.languages)) == (["1850-1855", "1950-1955"], ["en"])
     site.run("sgns_change", "letters")
     assert site.result("sgns_change", "letters")["word"].str.starts_with(PLANTED).any()
     assert "exists already" in site.lsc("new", "letters", "--from", "demo", succeeds=False)
     site.lsc("new", "copy", "--from", "demo")
-    assert site.graph("copy").study.sgns == site.graph("demo").study.sgns
+    assert site.planner("copy").study.sgns == site.planner("demo").study.sgns

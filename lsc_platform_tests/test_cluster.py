@@ -5,8 +5,8 @@ import threading
 import pytest
 from distributed import Client, LocalCluster
 
+from lsc_platform.compute.workers import Workers
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.workers import Workers
 from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS, Site
 from lsc_platform_tests.test_faults import wait_for
 

@@ -63,12 +63,12 @@ def test_lemma_lists_follow_both_theses():
     lists = word_lists(frequencies, {"a": 10, "b": 10}, Lists(content_words=3, all_words=2))
     flagged = [lists.filter(flag)["word"].to_list() for flag in ("top_content", "top_all", "widespread")]
     assert flagged == [["dog", "run"], ["the", "dog"], ["the", "dog"]]
-    assert contextual_targets(lists, Contextual(skip_most_frequent=1), None) == (["dog", "run", "cat"], [])
-    assert contextual_targets(lists, Contextual(skip_most_frequent=1, max_words=2), None) == (
+    assert contextual_targets(lists, Contextual(skip_most_frequent=1), None, "en") == (["dog", "run", "cat"], [])
+    assert contextual_targets(lists, Contextual(skip_most_frequent=1, max_words=2), None, "en") == (
         ["dog", "run"],
         [],
     )
-    assert contextual_targets(lists, Contextual(), ["Elk", "new"]) == (["elk"], ["new"])
+    assert contextual_targets(lists, Contextual(), ["Elk", "new"], "en") == (["elk"], ["new"])
 
 
 def test_every_usage_points_into_its_document_and_the_export_is_inclusive(finished):
@@ -113,11 +113,12 @@ def test_short_samples_truncation_and_broken_vectors_fail_their_checks(site, mar
     for year in (1850, 1950):
         site.write(f"raw/en/{year}.txt", f"{year} river " + "the water " * 100)
     site.study(contextual={"model": "broken", "targets": ["river"]})
-    built = site.run("usage_matrices")
+    with pytest.raises(UserError, match=r'NaN or infinity.*precision = "full"'):
+        site.run("contextual_change")
+    built = site.latest()
     assert [check.passed for check in built["usages en 1800-1899"].record.checks] == [False, True]
     assert [check.passed for check in built["usage_matrices en 1800-1899"].record.checks] == [False, False]
-    with pytest.raises(UserError, match=r'not finite.*precision = "full"'):
-        site.run("contextual_change")
+    assert "contextual_change en" not in built
 
 
 def test_a_corpus_too_small_for_the_default_list_says_what_to_lower(site):

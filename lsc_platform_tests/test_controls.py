@@ -5,15 +5,15 @@ import polars as pl
 import pytest
 from scipy import stats
 
-from lsc_platform.analysis.permutation import permutation_test
-from lsc_platform.analysis.ranking import SCORE_COLUMNS, VERDICT_SCHEMA, rank
-from lsc_platform.analysis.sgns_null import control_sgns
-from lsc_platform.analysis.shuffling import Units, shuffled_periods
-from lsc_platform.analysis.statistics import q_values
+from lsc_platform.compute.arrays import unit_rows
 from lsc_platform.contextual.matrices import Block
+from lsc_platform.controls.permutation import permutation_test
+from lsc_platform.controls.sgns_null import control_sgns
+from lsc_platform.controls.shuffling import Units, shuffled_periods
+from lsc_platform.controls.statistics import q_values
 from lsc_platform.lexicon.word_ids import WordIds
+from lsc_platform.ranking.ordering import SCORE_COLUMNS, VERDICT_SCHEMA, rank
 from lsc_platform.report.readings import with_readings
-from lsc_platform.runtime.arrays import unit_rows
 from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS, made_up_text
 
 
@@ -171,7 +171,7 @@ def authored(site, documents, authors, sentences=60, **controls):
 def test_a_shuffle_deals_out_every_sentence_once_and_keeps_the_sizes(site, documents, column, unit):
     authored(site, documents, authors=10)
     site.run("word_ids")
-    artefacts = site.graph().latest()
+    artefacts = site.planner().latest()
     sources, units = (
         {period: WordIds(item.path) for period, item in artefacts.by_period("word_ids").items()},
         Units.of(artefacts, column),

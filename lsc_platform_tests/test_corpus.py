@@ -12,7 +12,8 @@ from lsc_platform.corpus.annotators.passages import MAX_PASSAGE_CHARACTERS, pass
 from lsc_platform.corpus.token_shards import write_tokens
 from lsc_platform.corpus.token_table import shard_paths
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.cache import Cache
+from lsc_platform.store.cache import TOKENS, Cache
+from lsc_platform.study.folder import DataFolder
 from lsc_platform_tests.corpora import made_up_text
 from lsc_platform_tests.formats import tei
 
@@ -93,7 +94,9 @@ def test_corpus_checks_pass_on_a_sound_corpus_and_each_can_fail(site):
     for number in range(5):
         site.write(f"raw/en/undated_{number}.txt", made_up_text(0, number))
     site.study(periods=["1800-1899", "1900-1999", "2000-2010"])
-    built = site.run("corpus")
+    with pytest.raises(UserError, match=r"en has no document in 2000-2010.*Change the study's periods"):
+        site.run("tokens")
+    built = site.latest()
     assert failed_checks(built["corpus en 1800-1899"]) == {
         "no_document_dominates",
         "documents_are_dated",
@@ -102,14 +105,12 @@ def test_corpus_checks_pass_on_a_sound_corpus_and_each_can_fail(site):
     }
     assert "periods_are_balanced" in failed_checks(built["corpus en 1900-1999"])
     assert "has_documents" in failed_checks(built["corpus en 2000-2010"])
-    with pytest.raises(UserError, match=r"en has no document in 2000-2010.*Change the study's periods"):
-        site.run("tokens")
 
 
 def test_offsets_that_miss_their_token_are_counted(tmp_path):
     texts = pl.DataFrame({"document": pl.Series([0], dtype=pl.UInt32), "text": ["one two"]})
     texts.write_parquet(tmp_path / "texts.parquet")
-    cache = Cache(tmp_path / "cache")
+    cache = Cache.of(DataFolder(tmp_path), TOKENS)
     cache.put(["key"], [annotate_texts([("key", "one  two")], "lookup", "en")])
     paths = tmp_path / "texts.parquet", tmp_path / "tokens.parquet"
     written = write_tokens(*paths, cache.index(), {0: "key"}, None, pl.DataFrame(), "en")

@@ -3,10 +3,10 @@ import pytest
 import torch
 from transformers import AutoModel, AutoTokenizer
 
+from lsc_platform.compute.arrays import unit_rows
 from lsc_platform.contextual.checkpoints import Checkpoint
 from lsc_platform.contextual.encoder import Encoder
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.arrays import unit_rows
 
 USAGES = [
     ("The river xyz of the bank.", 10, 13),

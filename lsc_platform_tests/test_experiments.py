@@ -3,9 +3,9 @@ import polars as pl
 import pytest
 from scipy import stats
 
-from lsc_platform.analysis import experiments
-from lsc_platform.analysis.experiment_controls import control_experiment
 from lsc_platform.api import open_study
+from lsc_platform.experiments import thesis
+from lsc_platform.experiments.nulls import control_experiment
 from lsc_platform_tests.conftest import SHARED, require
 from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS, TOPIC_WORDS, made_up_text
 
@@ -35,7 +35,7 @@ def test_a_gap_that_is_all_frequency_vanishes_given_frequency():
         mean_count=np.exp(log_count),
         pos=["PROPN"] + ["NOUN"] * 199,
     )
-    tables = experiments.origin_experiment(
+    tables = thesis.origin_experiment(
         scores, pl.DataFrame({"language": "en", "word": words, "has_origin": latin}), "Latin"
     )
     found = tables["origin_experiment"].row(0, named=True)
@@ -57,7 +57,7 @@ def test_the_thesis_table_10_gives_its_correlations():
         for code in ("en", "fr", "es")
     )
     scores = scores_of(**members.select("language", "word", "similarity").to_dict(), mean_count=np.arange(96) % 7)
-    tables = experiments.cognate_experiment(scores, members.drop("similarity"))
+    tables = thesis.cognate_experiment(scores, members.drop("similarity"))
     found = dict(tables["cognate_experiment"].select("languages", "effect").rows())
     assert found["en-fr"] == pytest.approx(stats.spearmanr(table["en_cosine"], table["fr_cosine"]).statistic)
     # The thesis's Table 11 was computed from 31 of these 32 sets, as its p-values show.
@@ -76,9 +76,9 @@ def test_an_effect_exceeds_the_null_only_if_shuffles_fall_short_of_it(real_gap, 
             mean_count=[1, 2, 3, 5],
         )
 
-    real = experiments.on_each_score(experiments.pos_experiment, scores(real_gap))["pos_experiment"]
+    real = thesis.on_each_score(thesis.pos_experiment, scores(real_gap))["pos_experiment"]
     null = pl.concat(scores(gap).with_columns(replica=number) for number, gap in enumerate([0.09, 0.1, 0.11, 0.1]))
-    found = control_experiment("pos_experiment", experiments.pos_experiment, real, null).row(0, named=True)
+    found = control_experiment("pos_experiment", thesis.pos_experiment, real, null).row(0, named=True)
     assert (found["effect"], found["null_mean"], found["exceeds_null"]) == (
         pytest.approx(real_gap),
         pytest.approx(0.1),
@@ -89,8 +89,8 @@ def test_an_effect_exceeds_the_null_only_if_shuffles_fall_short_of_it(real_gap, 
 
 def test_a_study_has_only_the_experiments_that_it_can_run(site):
     site.study(sgns={}, etymology={})
-    assert {"origin_experiment"} == {name for name in site.graph().stages if name.endswith("_experiment")}
-    assert len([name for name in site.graph("eltec").stages if name.endswith("_experiment")]) == 3
+    assert {"origin_experiment"} == {name for name in site.planner().lineage.assets if name.endswith("_experiment")}
+    assert len([name for name in site.planner("eltec").lineage.assets if name.endswith("_experiment")]) == 3
 
 
 def test_all_three_run_on_every_score_with_the_users_tables_and_decisions(site, plain_encoder):

@@ -1,16 +1,18 @@
 """Kills, full disks, damaged files and rival runs, all for real."""
 
+import errno
+import os
 import resource
 import signal
 import time
+from contextlib import suppress
 
 import psutil
 import pytest
 
-from lsc_platform.errors import UserError
-from lsc_platform.pipeline.cleaning import clean
-from lsc_platform.pipeline.store import Store
-from lsc_platform.runtime.files import files_under
+from lsc_platform.defs.instance import open_instance
+from lsc_platform.files.faults import as_user_error
+from lsc_platform.files.writing import atomic, files_under
 from lsc_platform_tests.corpora import SMALL_SGNS, TOPIC_WORDS, Site, made_up_text
 from lsc_platform_tests.test_gold import tuned_study
 
@@ -23,6 +25,15 @@ def wait_for(condition, seconds=180):
         assert time.monotonic() < deadline, "timed out"
         time.sleep(0.005)
     return found
+
+
+def wait_until_gone(processes):
+    def is_gone(process):
+        with suppress(psutil.NoSuchProcess):
+            return process.status() == psutil.STATUS_ZOMBIE
+        return True
+
+    wait_for(lambda: all(map(is_gone, processes)))
 
 
 def for_annotation(site, _):
@@ -73,7 +84,7 @@ def test_a_killed_run_resumes_and_gives_the_same_results(site, tmp_path, plain_e
     children = psutil.Process(process.pid).children(recursive=True)
     process.kill()
     process.wait()
-    wait_for(lambda: not any(child.is_running() and child.status() != psutil.STATUS_ZOMBIE for child in children))
+    wait_until_gone(children)
     survivors = packs()
     site.run(asset)
     assert survivors.items() < packs().items()  # they were not made again, and more were needed
@@ -94,7 +105,10 @@ def test_a_failed_write_leaves_the_last_good_results_whole(site):
     site.study(sgns=SMALL_SGNS | {"dimensions": 1024, "epochs": 1})
     output = site.lsc("run", "study", "--until", "sgns_change", succeeds=False, preexec_fn=small_disk)
     assert "sgns_model en 1800-1899 could not be stored" in output
-    assert {path: path.read_bytes() for path in files_under(site.root / "results")} == before
+    assert "ulimit -f" in output
+    after = {path: path.read_bytes() for path in files_under(site.root / "results")}
+    assert b"sgns_change.csv" in after.pop(site.root / "results/study/OUTDATED.txt")
+    assert after == before
     assert not list(site.root.rglob(".partial-*"))
     assert "sgns_change en" in site.run("sgns_change")
 
@@ -111,56 +125,74 @@ def test_two_runs_at_once_share_the_work(site, tmp_path):
     assert site.versions() == calm.versions()
 
 
+def flip_a_bit(path):
+    """Keeps the file's size and date."""
+    content, before = bytearray(path.read_bytes()), path.stat()
+    content[len(content) * 3 // 4] ^= 1
+    path.write_bytes(content)
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
 @pytest.mark.parametrize(
     "damage",
-    [lambda path: path.unlink(), lambda path: path.write_bytes(path.read_bytes()[:7])],
-    ids=["deleted", "cut off"],
+    [lambda path: path.unlink(), lambda path: path.write_bytes(path.read_bytes()[:7]), flip_a_bit],
+    ids=["deleted", "cut off", "a bit flipped"],
 )
 def test_damaged_files_are_noticed_and_rebuilt(site, damage):
     site.add_texts()
     site.study(**SMALL)
     site.run("ranked_change")
-    versions, results = (
-        site.versions(),
-        {path: path.read_bytes() for path in files_under(site.root / "results")},
-    )
-    for pattern in (
-        "store/studies/*/sgns_model/*/*/*.npy",
-        "store/studies/*/*/*/*/record.json",
-        "results/**/*.csv",
-    ):
-        for path in site.root.glob(pattern):
-            damage(path)
-        site.run("ranked_change")
-        assert site.versions() == versions
-    for path in files_under(site.root / "store"):
-        if path.suffix in (".parquet", ".json"):
+    versions, results = site.versions(), {path: path.read_bytes() for path in files_under(site.root / "results")}
+    for path in site.root.glob("store/studies/*/sgns_model/*/*/*.npy"):
+        damage(path)
+    assert set(site.run("ranked_change")) == {"sgns_model en 1800-1899", "sgns_model en 1900-1999"}
+    for path in site.root.glob("store/studies/*/*/*/*/record.json"):
+        damage(path)
+    assert len(site.run("ranked_change")) == len(versions)
+    for path in [*files_under(site.root / "store"), *site.root.glob("results/**/*.csv")]:
+        if path.suffix in (".parquet", ".json", ".csv") and path.name != "format.json":
             damage(path)
     site.run("ranked_change")
     assert site.versions() == versions
-    assert {path: path.read_bytes() for path in files_under(site.root / "results")} == results
+    assert {path: path.read_bytes() for path in results} == results
 
 
-def test_clean_frees_only_what_is_superseded(site):
-    site.add_texts()
-    site.write("annotations/study/words.csv", "word,verdict\n")
-    for seed in (1, 2):
-        site.study(**SMALL, seed=seed)
-        site.run("ranked_change")
+def test_a_write_is_on_the_disk_before_it_gets_its_name(tmp_path, monkeypatch):
+    synced, target = [], tmp_path / "folder"
+    monkeypatch.setattr(os, "fsync", lambda descriptor: synced.append((os.fstat(descriptor).st_ino, target.exists())))
+    with atomic(target) as partial:
+        partial.mkdir()
+        (partial / "file").write_text("content")
+    assert synced == [(path.stat().st_ino, path == tmp_path) for path in (target / "file", target, tmp_path)]
 
-    def outside_the_store():
-        return {path: path.read_bytes() for path in files_under(site.root) if "store" not in path.parts}
 
-    before, models = outside_the_store(), site.root / "store/cache/models"
-    with Store(site.folder).in_use(), pytest.raises(UserError, match="A run is using the store"):
-        clean(site.folder)
-    assert clean(site.folder, dry_run=True) == clean(site.folder) > 0
-    assert len(files_under(models)) == 4  # two shuffles of two periods, for the last seed
-    assert outside_the_store() == before
-    site.write("studies/study.toml", "broken")
-    assert clean(site.folder) == 0
-    site.study(**SMALL, seed=2)
-    assert site.run("ranked_change") == {}
+@pytest.mark.parametrize(
+    ("number", "remedy"),
+    [(errno.ENOSPC, "Free disk space"), (errno.EACCES, "permissions"), (errno.EMFILE, "ulimit -n"), (errno.EIO, "")],
+)
+def test_a_refusal_by_the_system_gets_its_own_remedy(number, remedy):
+    message = str(as_user_error(OSError(number, os.strerror(number), "the/file")))
+    assert remedy in message
+    assert "the/file" in message
+    assert ("disk space" in message) == (number == errno.ENOSPC)
+    assert as_user_error(KeyError("ours")) is None
+
+
+def test_ctrl_c_stops_all_processes_without_a_traceback_and_marks_nothing_failed(site):
+    for_annotation(site, None)
+    process = site.start("run", "study", start_new_session=True)
+    wait_for(lambda: any(site.root.glob("store/cache/tokens/*/[!.]*.parquet")))
+    children = psutil.Process(process.pid).children(recursive=True)
+    os.killpg(process.pid, signal.SIGINT)
+    output, _ = process.communicate(timeout=60)
+    assert process.returncode == 130
+    assert [line for line in output.splitlines() if not line.startswith(("done ", "   "))] == [
+        "Stopped. Finished work is kept; the same command resumes."
+    ]
+    wait_until_gone(children)
+    assert not any(status.failure for status in site.planner().statuses().values())
+    with open_instance(site.folder) as instance:
+        assert {run.status.value for run in instance.get_runs()} - {"SUCCESS"} == {"CANCELED"}
 
 
 def test_a_store_of_a_later_format_is_left_alone(site):

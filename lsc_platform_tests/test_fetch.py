@@ -32,7 +32,7 @@ def served(site):
                 downloads=[download],
                 languages={"en": {"sources": [{"format": "text", "path": "raw/en"}], "annotator": annotator}},
             )
-            return list(fetch(site.graph().study, site.folder))
+            return list(fetch(site.planner().study, site.folder))
 
         yield run
         server.shutdown()

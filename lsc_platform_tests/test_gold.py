@@ -77,7 +77,7 @@ def test_gold_targets_find_the_studys_words_and_are_scored():
 
 def test_tuning_runs_only_on_request_and_repeats_the_best(site):
     tuned_study(site, dimensions=[8, 10], windows=[4, 6], min_counts=[2], best=2, repeats=3)
-    assert "sgns_tuning" not in {node.asset for node in site.graph().targets()}
+    assert "sgns_tuning" not in {node.asset for node in site.planner().lineage.targets()}
     site.run("sgns_tuning")
     searched, repeats = site.result("sgns_tuning"), site.result("tuning_repeats")
     assert searched["spearman"].to_list() == pytest.approx([0.6**0.5] * 4)  # one changed word first, three tied
@@ -85,7 +85,7 @@ def test_tuning_runs_only_on_request_and_repeats_the_best(site):
         searched.select("dimensions", "window").head(2).rows()
     )
     assert len(repeats) == 6
-    assert np.prod([len(values) for values in list(vars(site.graph("semeval").study.tuning).values())[:3]]) == 48
+    assert np.prod([len(values) for values in list(vars(site.planner("semeval").study.tuning).values())[:3]]) == 48
 
 
 def write_dwug(site):

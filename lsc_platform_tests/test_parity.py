@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
+from lsc_platform.compute.arrays import unit_rows
 from lsc_platform.contextual.checkpoints import Checkpoint
 from lsc_platform.contextual.encoder import Encoder
 from lsc_platform.evaluation.dwug import read_dwug
-from lsc_platform.runtime.arrays import unit_rows
 from lsc_platform_tests.conftest import CHECKOUT, require
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import polars as pl
 import pytest
 
-from lsc_platform.analysis.sense_change import compare_senses, name_changes
 from lsc_platform.contextual.matrices import Block
+from lsc_platform.controls.sense_change import compare_senses, name_changes
 
 CONTEXTS = ["the bank of this river", "the bank lends money", "the bank of clouds"]
 

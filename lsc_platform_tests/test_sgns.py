@@ -9,15 +9,16 @@ from hypothesis import strategies as st
 from scipy.linalg import orthogonal_procrustes
 from scipy.stats import ortho_group
 
+from lsc_platform.compute.arrays import unit_rows
+from lsc_platform.compute.workers import Workers
 from lsc_platform.lexicon.word_ids import WordIds
-from lsc_platform.runtime.arrays import unit_rows
-from lsc_platform.runtime.workers import Workers
 from lsc_platform.sgns import kernel
 from lsc_platform.sgns.alignment import align, orthogonality_error, rotations
 from lsc_platform.sgns.change import cosine_change
 from lsc_platform.sgns.model import Model
 from lsc_platform.sgns.neighbours import nearest_neighbours
-from lsc_platform.sgns.text import Selection, training_text
+from lsc_platform.sgns.selection import Selection
+from lsc_platform.sgns.text import training_text
 from lsc_platform.sgns.training import TRAINERS, train
 from lsc_platform.study.schema import Neighbours, Sgns
 from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS, TOPIC_WORDS, Site
@@ -29,7 +30,7 @@ def sources(tmp_path_factory, workers):
     site.add_texts(sentences=150)
     site.study()
     site.run("word_ids")
-    return {period: WordIds(item.path) for period, item in site.graph().latest().by_period("word_ids").items()}
+    return {period: WordIds(item.path) for period, item in site.planner().latest().by_period("word_ids").items()}
 
 
 def model_of(vectors, first=0):

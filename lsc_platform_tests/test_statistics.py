@@ -7,7 +7,7 @@ from scipy import stats
 from statsmodels.stats.multitest import multipletests
 from statsmodels.stats.weightstats import ttest_ind
 
-from lsc_platform.analysis import statistics
+from lsc_platform.controls import statistics
 from lsc_platform.evaluation.mcl_wic import best_threshold
 from lsc_platform.evaluation.scores import classification, spearman_interval
 

@@ -13,8 +13,8 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.spreadsheets import write_csv, write_workbook
-from lsc_platform.runtime.tables import read_rows, read_words
+from lsc_platform.files.spreadsheets import write_csv, write_workbook
+from lsc_platform.files.tables import read_rows, read_words
 
 COLUMNS = {"date": ["date", "year"], "text": ["text"]}
 ROWS = [["1850", 'Café; "so", he said\tand\nleft'], ["1901", "null"], ["1902", "NA"], ["1903", "nan"]]

@@ -1,21 +1,22 @@
 """`lsc benchmark`."""
 
 import json
-from functools import partial
 from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from lsc_platform.cli.printing import print_table, say
+from lsc_platform.compute.events import Working
+from lsc_platform.compute.progress import shown_progress
+from lsc_platform.compute.work import Work
+from lsc_platform.compute.workers import Device, Workers
+from lsc_platform.defs.planner import Planner
 from lsc_platform.errors import UserError
-from lsc_platform.pipeline.engine import Working
-from lsc_platform.pipeline.graph import Graph
-from lsc_platform.pipeline.progress import shown_progress
-from lsc_platform.pipeline.store import Store
-from lsc_platform.runtime.artefacts import Node
-from lsc_platform.runtime.files import digest
-from lsc_platform.runtime.workers import Device, Workers
+from lsc_platform.files.digests import digest
+from lsc_platform.store.artefacts import Node
+from lsc_platform.store.runs import in_use
+from lsc_platform.store.store import Store
 from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.schema import Contextual, Study
 
@@ -35,23 +36,16 @@ def benchmark_encoder(
     machine: tuple[int | None, str | None, Device],
 ) -> None:
     from lsc_platform.contextual.checkpoints import find_checkpoint
-    from lsc_platform.contextual.vectors import encode_usages
+    from lsc_platform.contextual.settling import settle
     from lsc_platform.evaluation import encoder_benchmarks as benchmarks
 
     folder = DataFolder.locate()
-    checkpoint = find_checkpoint(
-        Contextual(model=str(Path(model).resolve()) if Path(model).is_dir() else model), folder
-    )
-    with Store(folder).in_use(), Workers(*machine) as workers, shown_progress() as show:
-        encode = partial(
-            encode_usages,
-            checkpoint=checkpoint,
-            folder=folder,
-            workers=workers,
-            report=lambda progress: show(Working(Node(kind), progress)),
-        )
+    settings = Contextual(model=str(Path(model).resolve()) if Path(model).is_dir() else model)
+    with in_use(Store(folder)), Workers(*machine) as workers, shown_progress() as show:
+        checkpoint = settle(find_checkpoint(settings, folder), folder, workers)
+        work = Work(folder, workers, lambda progress: show(Working(Node(kind), progress)))
         scores = (benchmarks.benchmark_dwug if kind == "dwug" else benchmarks.benchmark_wic)(
-            path, checkpoint, encode, limit
+            path, checkpoint, work, limit
         )
     if as_json:
         print(json.dumps(scores | ({"model": model} if kind == "dwug" else {}), indent=2))
@@ -92,12 +86,12 @@ def _semeval_study(path: Path, tune: bool) -> Study:
 
 
 def benchmark_semeval(path: Path, tune: bool, as_json: bool, workers: int | None, cluster: str | None) -> None:
-    from lsc_platform.defs.instance import run_in_process
+    from lsc_platform.defs.instance import run_now
 
-    graph = Graph(_semeval_study(path, tune), DataFolder.locate())
+    planner = Planner(_semeval_study(path, tune), DataFolder.locate())
     for asset in ["gold_evaluation", *["sgns_tuning"] * tune]:
-        run_in_process(graph, asset, None, workers, cluster)
-    built = graph.latest()
+        run_now(planner, asset, None, workers, cluster)
+    built = planner.latest()
     scores = built.table("gold_evaluation").drop("score")
     tables = {name: built.table("sgns_tuning", name) for name in ("tuning_extremes", "tuning_repeats") if tune}
     missing = scores["without_score"][0].split()
@@ -113,4 +107,4 @@ def benchmark_semeval(path: Path, tune: bool, as_json: bool, workers: int | None
         return
     for title, table in {"SGNS against the gold scores": scores.drop("without_score"), **tables}.items():
         _print_frame(title.replace("_", " "), table)
-    say(f"\nWithout a score: {', '.join(missing) or 'none'}\nResults: {graph.folder.results(graph.study.name)}")
+    say(f"\nWithout a score: {', '.join(missing) or 'none'}\nResults: {planner.folder.results(planner.study.name)}")

@@ -8,7 +8,7 @@ from typing import Annotated, Literal
 import typer
 
 from lsc_platform.cli.options import ClusterOption, DeviceOption, StudyName, WorkersOption
-from lsc_platform.errors import UserError
+from lsc_platform.files.faults import as_user_error
 from lsc_platform.study.folder import DataFolder
 
 app = typer.Typer(
@@ -31,25 +31,30 @@ def run(
 ) -> None:
     """Compute what is not current, and print the most changed words."""
     from lsc_platform.cli.summary import print_summary
-    from lsc_platform.defs.instance import run_in_process
-    from lsc_platform.pipeline.graph import Graph
+    from lsc_platform.defs.instance import run_now
+    from lsc_platform.defs.planner import Planner
 
-    graph = Graph.load(study, DataFolder.locate())
+    planner = Planner.load(study, DataFolder.locate())
     try:
-        run_in_process(graph, until, device, workers, cluster)
+        run_now(planner, until, device, workers, cluster)
     except KeyboardInterrupt:
         print("Stopped. Finished work is kept; the same command resumes.", file=sys.stderr)
         raise
-    print_summary(graph, until)
+    print_summary(planner, until)
 
 
 @app.command()
-def ui(port: Annotated[int, typer.Option(help="The port on 127.0.0.1.")] = 3000) -> None:
+def ui(
+    port: Annotated[int, typer.Option(min=1, max=65535, help="The port on 127.0.0.1.")] = 3000,
+    definitions: Annotated[
+        Path | None,
+        typer.Option(exists=True, dir_okay=False, resolve_path=True, help="A Python file whose `defs` adds to ours."),
+    ] = None,
+) -> None:
     """Open Dagster: lineage, materialising, checks and schedules."""
-    from lsc_platform.defs.instance import serve_ui
+    from lsc_platform.defs.ui import serve_ui
 
-    print(f"Dagster is starting at http://127.0.0.1:{port} (stop it with Ctrl-C)", flush=True)
-    serve_ui(DataFolder.locate(), port)
+    serve_ui(DataFolder.locate(), port, definitions)
 
 
 @app.command()
@@ -113,7 +118,7 @@ def fetch(study: StudyName) -> None:
 def status(
     study: Annotated[str | None, typer.Argument(help="Show this study's assets one by one.")] = None,
 ) -> None:
-    """Show what is current, stale or missing."""
+    """Show what is current, stale, missing or failed."""
     from lsc_platform.cli.status import print_assets, print_studies
 
     print_assets(study, DataFolder.locate()) if study else print_studies(DataFolder.locate())
@@ -126,10 +131,11 @@ def word(
     language: Annotated[str | None, typer.Option(help="Default: the one where it is commonest.")] = None,
 ) -> None:
     """Show a word's scores, neighbours, senses and sentences."""
-    from lsc_platform.api import open_study
+    from lsc_platform.api import Results
     from lsc_platform.cli.word import print_word
+    from lsc_platform.defs.planner import Planner
 
-    print_word(open_study(study), word, language)
+    print_word(Results.of(Planner.load(study, DataFolder.locate())), word, language)
 
 
 @app.command()
@@ -158,13 +164,15 @@ def benchmark(
 
 @app.command()
 def clean(
+    everything: Annotated[
+        bool, typer.Option("--all", help="Also free annotation and vectors that no study uses now.")
+    ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say how much would be freed.")] = False,
 ) -> None:
     """Free superseded artefacts and caches. Your files and results stay."""
-    from lsc_platform.pipeline import cleaning
+    from lsc_platform.cli.clean import clean_store
 
-    freed = cleaning.clean(DataFolder.locate(), dry_run)
-    print(f"{'Would free' if dry_run else 'Freed'} {freed / 1e6:,.1f} MB.")
+    clean_store(DataFolder.locate(), everything, dry_run)
 
 
 def main() -> None:
@@ -172,5 +180,7 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")  # not every terminal has every letter of a corpus
     try:
         app()
-    except UserError as error:
-        sys.exit(f"Error: {error}")
+    except Exception as error:
+        if explained := as_user_error(error):
+            sys.exit(f"Error: {explained}")
+        raise

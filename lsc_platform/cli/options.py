@@ -17,5 +17,5 @@ WorkersOption = Annotated[
 ]
 ClusterOption = Annotated[
     str | None,
-    typer.Option(envvar="LSC_CLUSTER", help="A Dask scheduler's address, to run the heavy stages there."),
+    typer.Option(envvar="LSC_CLUSTER", help="A Dask scheduler's address, to run the heavy work there."),
 ]

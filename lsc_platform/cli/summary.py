@@ -2,23 +2,25 @@
 
 import polars as pl
 
+from lsc_platform.api import Results
 from lsc_platform.cli.printing import print_table, say
-from lsc_platform.pipeline.graph import Graph
-from lsc_platform.runtime.artefacts import Artefacts
+from lsc_platform.defs.notices import notices
+from lsc_platform.defs.planner import Planner
+from lsc_platform.store.artefacts import Artefacts
 
 _TOP_WORDS = 10
 
 
-def print_summary(graph: Graph, until: str | None) -> None:
-    planned = set(graph.plan(graph.targets(until)))
-    built = Artefacts(tuple(item for item in graph.latest() if item.node in planned))
+def print_summary(planner: Planner, until: str | None) -> None:
+    planned = set(planner.lineage.with_upstream(planner.lineage.targets(until)))
+    built = Artefacts(tuple(item for item in planner.current() if item.node in planned))
     for item in built.all("ranked_change"):
         _print_top(item.node.language or "", item.table())
     if "ranked_change" not in built:
         for item in built.all("sgns_change"):
             top = (
                 item.table()
-                .filter(pl.min_horizontal("count_from", "count_to") >= graph.study.controls.min_count)
+                .filter(pl.min_horizontal("count_from", "count_to") >= planner.study.controls.min_count)
                 .head(_TOP_WORDS)
             )
             print_table(
@@ -30,7 +32,9 @@ def print_summary(graph: Graph, until: str | None) -> None:
     for item in built:
         if advice := item.record.metadata.get("next step"):
             say(f"\n{advice}", "dim")
-    results = graph.folder.results(graph.study.name)
+    for note in [*Results.of(planner).caveats, *notices(planner)]:
+        say(f"\n{note}", "yellow")
+    results = planner.folder.results(planner.study.name)
     say(f"\nResults: {results}" if built.results() else f"\n{until} is current; it has no result table.")
     if "report" in built:
         say(f"Report:  {results / 'report.html'}")

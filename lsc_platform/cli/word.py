@@ -26,11 +26,13 @@ def print_word(results: Results, asked: str, language: str | None) -> None:
     (language, word), *others = results.find(asked, language)
     found, periods = results.word(word, language), results.study.periods
     say(f"{word} ({language})", "bold")
+    for caveat in results.caveats:
+        say(caveat, "yellow")
     for score in found.scores:
         if (score["period_from"], score["period_to"]) == (periods[0], periods[-1]):
             say(score["reading"])
     if "ranked_change" not in results.tables:
-        say(f"There is no ranking yet. Run: lsc run {results.study.name}")
+        say(f"There is no current ranking. Run: lsc run {results.study.name}")
     elif not found.scores:
         say(
             f"There is too little data to rank it. That takes {results.study.controls.min_count} uses in each of two "

@@ -1,15 +1,19 @@
 """Which model an encoder setting means."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Literal
 
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.files import digest, read_json, write_json
-from lsc_platform.runtime.watching import watch_path
+from lsc_platform.files.digests import digest
+from lsc_platform.files.writing import read_json, write_json
+from lsc_platform.store.watching import digests_by_name, states_under
 from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.schema import Contextual
 
+Precision = Literal["float32", "bfloat16", "float16"]
 NAMED_MODELS = {"xl-lexeme": "pierluigic/xl-lexeme", "light": "FacebookAI/xlm-roberta-base"}
+_REVISIONS = "models.json"
 
 
 @dataclass(frozen=True)
@@ -20,11 +24,12 @@ class Checkpoint:
     full_precision: bool
     needs_markers: bool
     content: str | None = None  # a folder's digest
+    precision: Precision | None = None  # the one that is really used, once that is settled
 
     @property
     def identity(self) -> tuple[str | int | None, ...]:
         """All that decides the vectors. A folder may move without changing it."""
-        return self.content or self.location, self.revision, self.layer, self.full_precision
+        return self.content or self.location, self.revision, self.layer, self.precision
 
 
 def cannot_load(location: str, error: Exception) -> UserError:
@@ -41,30 +46,32 @@ def model_folder(settings: Contextual, folder: DataFolder) -> Path | None:
 
 
 def find_checkpoint(settings: Contextual, folder: DataFolder) -> Checkpoint:
+    """The model as far as the store knows it. That takes no network, so a hub model may lack its revision."""
     local = model_folder(settings, folder)
     location = str(local) if local else NAMED_MODELS.get(settings.model, settings.model)
-    revision = None if local else _pinned_revision(location, folder)
-    content = digest(watch_path(local, folder)) if local else None
     return Checkpoint(
         location,
-        revision,
-        settings.layer,
-        settings.precision == "full",
-        settings.model == "xl-lexeme",
-        content,
+        revision=None if local else _revisions(folder).get(location),
+        layer=settings.layer,
+        full_precision=settings.precision == "full",
+        needs_markers=settings.model == "xl-lexeme",
+        content=digest(digests_by_name(states_under(local, folder), local)) if local else None,
     )
 
 
-def _pinned_revision(name: str, folder: DataFolder) -> str:
-    """The commit that this store first used, so that an update on the hub never mixes two models' vectors."""
-    pins_path = folder.store / "models.json"
-    pins: dict[str, str] = read_json(pins_path) or {}
-    if name not in pins:
-        from huggingface_hub import hf_hub_download
+def with_revision(checkpoint: Checkpoint, folder: DataFolder) -> Checkpoint:
+    """Pin the commit that this store first uses, so that an update on the hub never mixes two models' vectors."""
+    if checkpoint.revision or checkpoint.content:
+        return checkpoint
+    from huggingface_hub import hf_hub_download
 
-        try:
-            pins[name] = Path(hf_hub_download(name, "config.json")).parent.name
-        except Exception as error:  # the hub client's errors have no common base
-            raise cannot_load(name, error) from error
-        write_json(pins_path, pins)
-    return pins[name]
+    try:
+        revision = Path(hf_hub_download(checkpoint.location, "config.json")).parent.name
+    except Exception as error:  # the hub client's errors have no common base
+        raise cannot_load(checkpoint.location, error) from error
+    write_json(folder.store / _REVISIONS, _revisions(folder) | {checkpoint.location: revision})
+    return replace(checkpoint, revision=revision)
+
+
+def _revisions(folder: DataFolder) -> dict[str, str]:
+    return read_json(folder.store / _REVISIONS) or {}

@@ -3,9 +3,12 @@
 from typing import Any
 
 import torch
+from transformers import AutoConfig
 
+from lsc_platform.compute.workers import Device
+from lsc_platform.contextual.checkpoints import Checkpoint, Precision, cannot_load
+from lsc_platform.contextual.tokenising import load_tokeniser
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.workers import Device
 
 
 def choose_device(asked: Device) -> str:
@@ -36,20 +39,40 @@ class _FastLinear(torch.nn.Module):
         return torch.nn.functional.linear(values.contiguous().to_mkldnn(), self._weight, self._bias).to_dense()
 
 
-def optimise(model: Any, device: str, full_precision: bool) -> None:
-    """Half precision on a GPU. On an x86 processor, bfloat16 products if it has the instructions."""
-    if device != "cpu":
-        model.to(device, torch.float32 if full_precision else torch.float16)
-        return
-    abilities = torch.cpu.get_capabilities()
+def _can_use_onednn(config: Any) -> bool:
     # Other architectures may reach into their layers' weights.
-    is_plain = model[0].auto_model.config.model_type in ("xlm-roberta", "roberta", "bert", "camembert")
-    if is_plain and abilities.get("avx2") and torch.backends.mkldnn.is_available():
-        rounded = not full_precision and bool(abilities.get("avx512_bf16") or abilities.get("amx_bf16"))
+    is_plain = config.model_type in ("xlm-roberta", "roberta", "bert", "camembert")
+    return bool(is_plain and torch.cpu.get_capabilities().get("avx2") and torch.backends.mkldnn.is_available())
+
+
+def choose_precision(checkpoint: Checkpoint, device: str) -> Precision:
+    """Half precision on a GPU. On an x86 processor, bfloat16 products if it has the instructions."""
+    marks_targets = bool(load_tokeniser(checkpoint).markers)
+    if checkpoint.full_precision:
+        return "float32"
+    if device != "cpu":
+        return "float16"
+    abilities = torch.cpu.get_capabilities()
+    has_bfloat16 = abilities.get("avx512_bf16") or abilities.get("amx_bf16")
+    # bfloat16 leaves a target's sub-words as they are, but now and then upsets the last layer's mean.
+    return "bfloat16" if has_bfloat16 and not marks_targets and _can_use_onednn(load_config(checkpoint)) else "float32"
+
+
+def load_config(checkpoint: Checkpoint) -> Any:
+    try:
+        return AutoConfig.from_pretrained(checkpoint.location, revision=checkpoint.revision)
+    except Exception as error:  # a damaged folder fails in many ways
+        raise cannot_load(checkpoint.location, error) from error
+
+
+def optimise(model: Any, device: str, precision: Precision) -> None:
+    model.to(device, torch.float16 if precision == "float16" else torch.float32)
+    is_fast_here = precision == "float32" and device == "cpu" and _can_use_onednn(model[0].auto_model.config)
+    if is_fast_here or precision == "bfloat16":
         for parent in list(model[0].auto_model.modules()):
             for name, layer in parent.named_children():
                 if isinstance(layer, torch.nn.Linear):
-                    setattr(parent, name, _FastLinear(layer, rounded))
+                    setattr(parent, name, _FastLinear(layer, rounded=precision == "bfloat16"))
 
 
 def is_out_of_memory(error: RuntimeError) -> bool:

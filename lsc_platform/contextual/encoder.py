@@ -14,12 +14,12 @@ import torch
 import transformers
 from sentence_transformers import SentenceTransformer
 
+from lsc_platform.compute.arrays import Array
+from lsc_platform.compute.workers import Device
 from lsc_platform.contextual.checkpoints import Checkpoint, cannot_load
-from lsc_platform.contextual.devices import choose_device, is_out_of_memory, optimise
+from lsc_platform.contextual.devices import choose_device, choose_precision, is_out_of_memory, load_config, optimise
 from lsc_platform.contextual.tokenising import Tokenised, Usage, load_tokeniser
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.arrays import Array
-from lsc_platform.runtime.workers import Device
 
 # Tokens in a batch, padding included. A processor does best with what fits its cache.
 TOKEN_BUDGETS = {"cpu": 768, "mps": 8_192, "cuda": 32_768}
@@ -44,18 +44,14 @@ class Encoder:
             raise
         except Exception as error:  # a damaged folder fails in many ways
             raise cannot_load(checkpoint.location, error) from error
-        # bfloat16 leaves a target's sub-words as they are, but now and then upsets the last layer's mean.
-        needs_float32 = self.device == "cpu" and bool(self.tokeniser.markers)
-        optimise(self.model, self.device, checkpoint.full_precision or needs_float32)
+        optimise(self.model, self.device, checkpoint.precision or choose_precision(checkpoint, self.device))
 
     def _layers_to_load(self, checkpoint: Checkpoint) -> dict[str, int]:
         if self.tokeniser.markers:
             if checkpoint.layer:
                 raise UserError("contextual.layer: XL-Lexeme models always use their last layer. Remove this key.")
             return {}
-        depth = transformers.AutoConfig.from_pretrained(
-            checkpoint.location, revision=checkpoint.revision
-        ).num_hidden_layers
+        depth = load_config(checkpoint).num_hidden_layers
         if (checkpoint.layer or 0) > depth:
             raise UserError(f"contextual.layer: {checkpoint.location} has {depth} layers. Choose one of them.")
         return {"num_hidden_layers": checkpoint.layer or round(depth * 5 / 6)}

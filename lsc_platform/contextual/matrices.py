@@ -1,18 +1,20 @@
 """Usage matrices: the vectors of a word's usages in each period, read a few hundred words at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import Self
+from typing import Self, TypeVar
 
 import numpy as np
 import polars as pl
 
-from lsc_platform.runtime.arrays import Array, read_block
-from lsc_platform.runtime.artefacts import Artefacts
+from lsc_platform.compute.arrays import Array, read_block
+from lsc_platform.compute.work import Work
+from lsc_platform.store.artefacts import Artefacts
 from lsc_platform.study.periods import compared_pairs
 
+T = TypeVar("T")
 _USAGES_PER_CHUNK = 5_000
 
 
@@ -94,6 +96,10 @@ class UsageMatrices:
         for part in numbered.partition_by("at", include_key=False):
             yield replace(self, usages=part)
 
+    def map(self, work: Work, task: str, function: Callable[[Block], T], *columns: str) -> list[T]:
+        """Apply a function on the workers, to a few hundred words at a time."""
+        return work.map(task, [partial(_on_loaded, function, chunk) for chunk in self.chunks(*columns)])
+
     def load(self) -> Block:
         width = max(np.load(path, mmap_mode="r").shape[1] for path in self.files.values())
         vectors = np.empty((len(self.usages), width), np.float32)
@@ -102,3 +108,7 @@ class UsageMatrices:
                 vectors[here] = read_block(path, self.usages["row"].to_numpy()[here])
         scaled = self.scaling.apply(vectors) if self.scaling else vectors
         return Block(self.usages, scaled, list(self.files), self.scaling is not None)
+
+
+def _on_loaded(function: Callable[[Block], T], chunk: UsageMatrices) -> T:
+    return function(chunk.load())

@@ -14,8 +14,8 @@ import polars as pl
 from numba import njit
 from scipy.optimize import linear_sum_assignment
 
+from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.contextual.matrices import Block
-from lsc_platform.runtime.arrays import Array, unit_rows
 
 KEY_SCHEMA: dict[str, Any] = {"word": pl.String, "period_from": pl.String, "period_to": pl.String}
 

@@ -9,8 +9,8 @@ import polars as pl
 import sklearn
 from sklearn.cluster import AgglomerativeClustering
 
+from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.contextual.matrices import Block
-from lsc_platform.runtime.arrays import Array, unit_rows
 
 # Groups further apart than this mean cosine distance are different senses. For standardised vectors
 # it was chosen on dwug_en; for XL-Lexeme it is the thesis's threshold between same and different.

@@ -48,3 +48,15 @@ def extremes(change: pl.DataFrame, metrics: Sequence[str]) -> pl.DataFrame:
             mean=pl.mean("distance").round(9),
         )
     )
+
+
+def change_tables(change: pl.DataFrame, metrics: Sequence[str], leading: str) -> dict[str, pl.DataFrame]:
+    """The change, ordered by the `leading` metric, and its summaries."""
+    ordered = change.sort(*PAIR, -pl.col(leading), "word")
+    top = top_words(ordered, metrics)
+    return {
+        "contextual_change": ordered,
+        "contextual_top": top,
+        "contextual_overlap": top_overlap(top),
+        "contextual_extremes": extremes(ordered, metrics),
+    }

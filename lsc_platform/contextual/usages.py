@@ -8,11 +8,11 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from lsc_platform.compute.arrays import Array, read_block
 from lsc_platform.corpus.token_table import shard_path
 from lsc_platform.corpus.typography import plain_form, plain_spelling
 from lsc_platform.lexicon.word_ids import WordIds
-from lsc_platform.runtime.arrays import Array, read_block
-from lsc_platform.runtime.artefacts import Artefacts
+from lsc_platform.store.artefacts import Artefacts
 
 MAX_CONTEXT_CHARACTERS = 2_500
 USAGE_INPUTS = ("corpus", "tokens", "word_ids")

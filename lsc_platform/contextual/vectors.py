@@ -1,6 +1,6 @@
 """Usages' vectors, encoded once each and kept in a cache."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -8,12 +8,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
+from lsc_platform.compute.arrays import Array
+from lsc_platform.compute.work import Work
+from lsc_platform.compute.workers import Device
 from lsc_platform.contextual.checkpoints import Checkpoint
-from lsc_platform.runtime.arrays import Array
-from lsc_platform.runtime.cache import Cache, CacheIndex
-from lsc_platform.runtime.code import module_version
-from lsc_platform.runtime.files import digest
-from lsc_platform.runtime.workers import Device, Progress, Workers
+from lsc_platform.errors import ChangedMeanwhileError
+from lsc_platform.files.digests import digest
+from lsc_platform.store.cache import VECTORS, Cache, CacheIndex
+from lsc_platform.store.watching import digests_by_name, states_under
 from lsc_platform.study.folder import DataFolder
 
 _USAGES_PER_TASK = {"cpu": 512, "gpu": 8_192}
@@ -39,10 +41,6 @@ class Encoded:
     def dimensions(self) -> int:
         return next((block["vector"].to_numpy().shape[1] for block in replace(self, keys=self.keys[:1]).blocks()), 0)
 
-    @property
-    def packs(self) -> set[Path]:
-        return self.index.packs_of(self.keys)
-
 
 def _encode_into(cache: Cache, usages: pl.DataFrame, checkpoint: Checkpoint, device: Device, threads: int) -> None:
     from lsc_platform.contextual.encoder import load_encoder
@@ -54,15 +52,21 @@ def _encode_into(cache: Cache, usages: pl.DataFrame, checkpoint: Checkpoint, dev
     cache.put(usages["key"].to_list(), [table])
 
 
-def encode_usages(
-    usages: pl.DataFrame,
-    checkpoint: Checkpoint,
-    folder: DataFolder,
-    workers: Workers,
-    report: Callable[[Progress], None] | None = None,
-) -> Encoded:
+def _cache_of(checkpoint: Checkpoint, folder: DataFolder) -> Cache:
+    assert checkpoint.precision, "settle the checkpoint first"
+    cache = Cache.of(folder, VECTORS, checkpoint.identity)
+    if checkpoint.content is None:
+        return cache
+    model = Path(checkpoint.location)
+    states = states_under(model, folder)
+    if digest(digests_by_name(states, model)) != checkpoint.content:
+        raise ChangedMeanwhileError(model)
+    return cache.relying_on(states)
+
+
+def encode_usages(usages: pl.DataFrame, checkpoint: Checkpoint, work: Work) -> Encoded:
     """Encode the usages (`sentence`, `start`, `end`) that the cache lacks."""
-    cache = Cache.of(folder, "vectors", module_version("lsc_platform.contextual.encoder"), checkpoint.identity)
+    cache, workers = _cache_of(checkpoint, work.folder), work.workers
     spans = usages.select("sentence", "start", "end")
     keys = pl.Series("key", [digest(*usage) for usage in spans.iter_rows()], dtype=pl.String)
     index = cache.index()
@@ -75,6 +79,5 @@ def encode_usages(
         tasks = list(new.iter_slices(_USAGES_PER_TASK["cpu" if on_cpu else "gpu"]))
         threads = 1 if workers.cluster else workers.processes
         calls = [partial(_encode_into, cache, task, checkpoint, workers.device, threads) for task in tasks]
-        workers.map("encoding", calls, report, [len(task) for task in tasks], encoder=True)
-        index = cache.index()
-    return Encoded(index, keys, len(new))
+        work.map("encoding", calls, [len(task) for task in tasks], encoder=True)
+    return Encoded(work.use(cache, keys), keys, len(new))

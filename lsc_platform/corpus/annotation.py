@@ -5,12 +5,12 @@ from pathlib import Path
 
 import polars as pl
 
+from lsc_platform.compute.batches import batched_by_weight
 from lsc_platform.corpus.annotators.passages import Passage, mend_sentences, passages
 from lsc_platform.corpus.annotators.segmenters import SEGMENTERS, segment
 from lsc_platform.corpus.edited_text import EditedText
 from lsc_platform.corpus.typography import plain_text
-from lsc_platform.runtime.batches import batched_by_weight
-from lsc_platform.runtime.cache import Cache
+from lsc_platform.store.cache import Cache
 
 _CHARACTERS_AT_ONCE = 2_000_000
 

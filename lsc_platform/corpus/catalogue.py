@@ -5,7 +5,7 @@ import json
 import polars as pl
 
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.tables import column_key
+from lsc_platform.files.tables import column_key
 from lsc_platform.study.periods import parse_span
 
 CATALOGUE_COLUMNS = (
@@ -61,6 +61,16 @@ def documents_table(catalogue: pl.DataFrame, language: str) -> pl.DataFrame:
     """A row for each whole document: its year, where that came from, and its period or why it has none."""
     table = catalogue.filter(part=0).select("name", "year", "date", "dated_by", "period", "reason", "annotation_fault")
     return table.with_columns(pl.col(pl.String).replace("", None)).select(pl.lit(language).alias("language"), pl.all())
+
+
+def no_documents_message(language: str, periods: list[str], left_out: pl.DataFrame) -> str:
+    reasons = ", ".join(
+        f"{count:,} {reason}" for reason, count in left_out["reason"].value_counts().sort("reason").rows()
+    )
+    return (
+        f"{language} has no document in {', '.join(periods)} (left out: {reasons or 'none'}). "
+        "Change the study's periods, or add sources."
+    )
 
 
 def metadata_values(documents: pl.DataFrame, column: str, setting: str) -> pl.Series:

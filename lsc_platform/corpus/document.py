@@ -10,7 +10,7 @@ from lsc_platform.corpus.source_words import source_words
 from lsc_platform.corpus.tagsets import TagVotes, universal_tags
 from lsc_platform.corpus.typography import HYPHEN, UNSPACED
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.text import MAX_DOCUMENT_CHARACTERS, too_long
+from lsc_platform.files.text import MAX_DOCUMENT_CHARACTERS, too_long
 
 PARAGRAPH_BREAK = "\n\n"
 MAX_SENTENCE_TOKENS = 100_000

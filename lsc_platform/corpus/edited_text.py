@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from lsc_platform.runtime.arrays import Array
+from lsc_platform.compute.arrays import Array
 
 
 class Edit(NamedTuple):

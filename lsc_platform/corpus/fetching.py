@@ -12,7 +12,8 @@ from urllib.parse import urlsplit
 
 from lsc_platform.corpus.annotators.availability import annotator_release
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.files import atomic, digest
+from lsc_platform.files.digests import digest
+from lsc_platform.files.writing import atomic
 from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.languages import base_code
 from lsc_platform.study.schema import Download, Study

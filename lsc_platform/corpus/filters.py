@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 
 from lsc_platform.corpus.dates import parse_year
-from lsc_platform.runtime.tables import column_key
+from lsc_platform.files.tables import column_key
 from lsc_platform.study.periods import parse_span
 from lsc_platform.study.schema import Source
 

@@ -8,8 +8,8 @@ from lsc_platform.corpus.dates import parse_year
 from lsc_platform.corpus.document import Dating
 from lsc_platform.corpus.stated_dates import DATE_KEYS, stated_date
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.tables import Row, read_rows
-from lsc_platform.runtime.text import plain_name
+from lsc_platform.files.tables import Row, read_rows
+from lsc_platform.files.text import plain_name
 from lsc_platform.study.schema import Source
 
 FILE_HEADERS = ("file", "filename", "file name", "path", "fileid", "id")

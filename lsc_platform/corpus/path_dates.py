@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from lsc_platform.corpus.dates import LATEST_YEAR
 from lsc_platform.corpus.document import Dating
-from lsc_platform.runtime.text import plain_name
+from lsc_platform.files.text import plain_name
 from lsc_platform.study.periods import Span
 
 BY_NAME, BY_FOLDER = "file name", "folder name"

@@ -5,11 +5,12 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from itertools import chain
 from typing import Any
 
 import polars as pl
 
+from lsc_platform.compute.batches import batched_by_weight
 from lsc_platform.corpus.dates import parse_year
 from lsc_platform.corpus.dating import dated
 from lsc_platform.corpus.document import Dating, Document
@@ -21,10 +22,10 @@ from lsc_platform.corpus.readers import READERS
 from lsc_platform.corpus.repeats import paragraph_columns, repeatable_paragraphs
 from lsc_platform.corpus.sources import SourceFile
 from lsc_platform.corpus.token_table import OWN_TOKENS, SHARD_CHARACTERS
-from lsc_platform.errors import UserError
-from lsc_platform.runtime.batches import batched_by_weight
-from lsc_platform.runtime.cache import Cache
-from lsc_platform.runtime.files import digest, file_digest
+from lsc_platform.errors import ChangedMeanwhileError
+from lsc_platform.files.digests import digest
+from lsc_platform.store.cache import Cache
+from lsc_platform.store.watching import FileStates
 from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.schema import Source
 
@@ -54,18 +55,19 @@ class FileToRead:
     metadata: dict[str, str]
     listed_date: Dating
     path_date: Dating
-    digests: dict[Path, str]  # of the file and its companions, as they were when the run began
+    states: FileStates  # of the file and its companions, as they were when the step began
 
     @cached_property
     def key(self) -> str:
         # A sitting's place tells its house and kind.
         place = self.file.path.parts[-5:] if self.source.format == "ppc" else self.file.name
         settings = self.source.model_dump(exclude={"path"})
-        return digest(settings, place, list(self.digests.values()), self.metadata, self.path_date)
+        digests = [state.digest for state in self.states.values()]
+        return digest(settings, place, digests, self.metadata, self.path_date)
 
 
 def files_to_read(
-    source: Source, folder: DataFolder, files: Sequence[SourceFile], digests: Sequence[dict[Path, str]] | None = None
+    source: Source, folder: DataFolder, files: Sequence[SourceFile], states: FileStates | None = None
 ) -> list[FileToRead]:
     names = [file.name for file in files]
     rows = match_metadata(folder.resolve(source.metadata), source, names) if source.metadata else {}
@@ -73,23 +75,28 @@ def files_to_read(
     uses_paths = source.date_from != "document" and (source.date_from or not is_dated_otherwise)
     path_dates = date_paths(names, source.date_from) if uses_paths else {}
     return [
-        FileToRead(file, source, *rows.get(file.name, ({}, Dating())), path_dates.get(file.name, Dating()), own)
-        for file, own in zip(files, digests or [{}] * len(files), strict=True)
+        FileToRead(
+            file,
+            source,
+            *rows.get(file.name, ({}, Dating())),
+            path_dates.get(file.name, Dating()),
+            _own_states(file, states) if states else {},
+        )
+        for file in files
     ]
+
+
+def _own_states(file: SourceFile, states: FileStates) -> FileStates:
+    if new := [path for path in file.paths if path not in states]:
+        raise ChangedMeanwhileError(new[0])
+    return {path: states[path] for path in file.paths}
 
 
 def read_into(cache: Cache, files: Sequence[FileToRead]) -> None:
     documents = ((file, *found) for file in files for found in enumerate(read_file(file)))
     batches = batched_by_weight(documents, lambda each: len(each[2].text) + 100, SHARD_CHARACTERS)
-
-    def frames() -> Iterator[pl.DataFrame]:
-        yield _frame([])
-        yield from map(_frame, batches)
-        for path, expected in (each for file in files for each in file.digests.items()):
-            if file_digest(path) != expected:
-                raise UserError(f"{path} changed while it was being read. Run again.")
-
-    cache.put([file.key for file in files], frames())
+    states = {path: state for file in files for path, state in file.states.items()}
+    cache.relying_on(states).put([file.key for file in files], chain([_frame([])], map(_frame, batches)))
 
 
 def read_file(file: FileToRead) -> Iterator[Document]:

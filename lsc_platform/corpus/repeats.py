@@ -11,7 +11,7 @@ import polars as pl
 from lsc_platform.corpus.annotators.passages import PARAGRAPH
 from lsc_platform.corpus.document import Document
 from lsc_platform.corpus.typography import count_unspaced
-from lsc_platform.runtime.cache import CacheIndex
+from lsc_platform.store.cache import CacheIndex
 
 # Shorter formulae, such as "The sitting is open", are what people really said.
 LEAST_WORDS = 20

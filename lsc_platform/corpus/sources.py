@@ -6,9 +6,9 @@ from pathlib import Path
 
 from lsc_platform.corpus.document import nfc
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.tables import TABLE_SUFFIXES
-from lsc_platform.runtime.text import plain_name, plain_suffix
-from lsc_platform.runtime.watching import visible_files
+from lsc_platform.files.finding import visible_files
+from lsc_platform.files.tables import TABLE_SUFFIXES
+from lsc_platform.files.text import plain_name, plain_suffix
 from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.schema import Format, Source
 
@@ -30,6 +30,10 @@ class SourceFile:
     name: str  # relative to the source's path, so that moving a corpus changes nothing
     path: Path
     companions: tuple[Path, ...] = ()
+
+    @property
+    def paths(self) -> tuple[Path, ...]:
+        return self.path, *self.companions
 
 
 def has_format(path: Path, file_format: Format) -> bool:
@@ -61,6 +65,12 @@ def list_files(source: Source, folder: DataFolder, remedy: str | None = None) ->
         )
     files = [SourceFile(nfc(path.relative_to(root).as_posix()), path, _companions(path)) for path in paths]
     return sorted(files, key=lambda file: file.name)
+
+
+def is_absent(source: Source, folder: DataFolder) -> bool:
+    """Whether nothing at all is at its path. Unlike `list_files`, this is quick for any corpus."""
+    path = folder.resolve(source.path)
+    return not path.exists() and next(glob.iglob(str(path), recursive=True), None) is None  # noqa: PTH207
 
 
 def _without_plain_twins(paths: list[Path]) -> list[Path]:

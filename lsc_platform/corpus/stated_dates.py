@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from lsc_platform.corpus.dates import parse_years
 from lsc_platform.corpus.document import Dating
-from lsc_platform.runtime.tables import column_key
+from lsc_platform.files.tables import column_key
 from lsc_platform.study.periods import Span
 
 _FIRST_APPEARANCE = (

@@ -17,9 +17,9 @@ from lsc_platform.corpus.sources import SITTING_TEXT, SUFFIXES, has_format, list
 from lsc_platform.corpus.stated_dates import DATE_KEYS
 from lsc_platform.corpus.typography import count_unspaced
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.tables import read_rows
-from lsc_platform.runtime.text import plain_name
-from lsc_platform.runtime.watching import visible_files
+from lsc_platform.files.finding import visible_files
+from lsc_platform.files.tables import read_rows
+from lsc_platform.files.text import plain_name
 from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.periods import Span
 from lsc_platform.study.schema import Format, Source

@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from lsc_platform.compute.arrays import Array
 from lsc_platform.corpus.annotators.passages import passages
 from lsc_platform.corpus.token_table import OWN_TOKENS, TOKEN_COLUMNS, Stretches
 from lsc_platform.corpus.typography import plain_form, plain_word
-from lsc_platform.runtime.arrays import Array
-from lsc_platform.runtime.cache import CacheIndex
+from lsc_platform.store.cache import CacheIndex
 
 
 def bare_stretches(text: str, starts: list[int]) -> list[tuple[int, int]]:

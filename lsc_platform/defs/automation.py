@@ -1,113 +1,95 @@
-"""Recompute exactly what changed: a job for each study, its nightly schedule, and a sensor.
-
-No Dagster job spans two partitions definitions, and its staleness knows nothing of settings or users'
-files. So one step runs the engine over the whole study, and records each asset that it builds.
-"""
-
-from collections.abc import Callable
+"""Each study's nightly schedule and its sensor, and the one sensor that observes the sources of all."""
 
 import dagster as dg
-from pydantic import Field
 
+from lsc_platform.defs.driver.history import new_observations
+from lsc_platform.defs.driver.liveness import close_dead_runs
 from lsc_platform.defs.keys import identifier
-from lsc_platform.defs.recording import plain_failures, run_and_record
-from lsc_platform.defs.resources import ComputeResource, GpuResource
+from lsc_platform.defs.planner import Planner
+from lsc_platform.defs.refresh_job import RefreshConfig, renewable, run_config
 from lsc_platform.errors import UserError
-from lsc_platform.pipeline.engine import Event
-from lsc_platform.pipeline.graph import Graph
-from lsc_platform.runtime.files import digest
+from lsc_platform.files.digests import digest
+from lsc_platform.store.runs import is_busy
+from lsc_platform.store.store import Store
+from lsc_platform.study.folder import DataFolder
+from lsc_platform.study.schema import Study
 
-_SENSOR_SECONDS = 60
-
-
-class RefreshConfig(dg.Config):
-    assets: list[str] = Field(default=[])  # none means all but those that run only on request
-
-
-def refresh_job(
-    name: str, load: Callable[[], Graph], listener: Callable[[Event], None] | None = None
-) -> dg.JobDefinition:
-    @dg.op(name=f"{identifier(name)}_refresh_assets")
-    def refresh_assets(
-        context: dg.OpExecutionContext, config: RefreshConfig, compute: ComputeResource, gpu: GpuResource
-    ) -> None:
-        with plain_failures(), compute.open(gpu) as workers:
-            graph = load()
-            targets = [node for asset in config.assets for node in graph.targets(asset)] or graph.targets()
-            run_and_record(context, graph, targets, workers, listener)
-
-    @dg.job(
-        name=f"{identifier(name)}_refresh",
-        description=f"Bring {name} up to date, reusing all that is current.",
-    )
-    def job() -> None:
-        refresh_assets()
-
-    return job
+_SECONDS_BETWEEN_REACTIONS = 60
+_SECONDS_BETWEEN_OBSERVATIONS = 10
+_STATE_TAG = "lsc/study_state"
 
 
-def run_config(name: str, assets: list[str]) -> dg.RunConfig:
-    return dg.RunConfig(ops={f"{identifier(name)}_refresh_assets": RefreshConfig(assets=assets)})
-
-
-def _request(load: Callable[[], Graph]) -> tuple[dg.RunConfig, str] | dg.SkipReason:
-    """A run for the outdated assets among those built before, and a key for this state of the study."""
-    graph = load()
-    built = {node.asset for node in graph.targets() if graph.store.latest_fingerprint(graph.study.name, node)}
+def _request(planner: Planner) -> dg.RunRequest | dg.SkipReason:
+    """A run for the outdated partitions among those built before, tagged with the state that it is to build."""
+    name, statuses = planner.study.name, planner.statuses()
+    built = [node for node in planner.lineage.targets() if statuses[node].state != "missing"]
     if not built:
         return dg.SkipReason("This study has not been run yet.")
-    statuses = graph.statuses(graph.plan(node for asset in built for node in graph.nodes(asset)))
-    outdated = [node for node, status in statuses.items() if status.state != "current"]
+    outdated = [node for node in built if statuses[node].state != "current" or statuses[node].failure]
     if not outdated:
         return dg.SkipReason("Everything is current.")
-    assets = list(dict.fromkeys(node.asset for node in outdated))
-    state = [
-        (
-            node,
-            statuses[node].obstacle or graph.own_fingerprint(node),
-            graph.store.latest_fingerprint(graph.study.name, node),
-        )
-        for node in outdated
-    ]
-    return run_config(graph.study.name, assets), digest(state)
+    if not set(outdated).intersection(renewable(planner, built)):
+        return dg.SkipReason(f"What is outdated needs partitions that were never built. Run once: lsc run {name}")
+    sources = [observation.version for observation in planner.observations.values()]
+    state = digest(name, sources, [planner.lineage.version(asset) for asset in planner.lineage.assets])
+    return dg.RunRequest(run_config=run_config(name, RefreshConfig(only_built=True)), tags={_STATE_TAG: state})
 
 
-def nightly_schedule(job: dg.JobDefinition, cron: str, load: Callable[[], Graph]) -> dg.ScheduleDefinition:
-    def tick() -> dg.RunRequest | dg.SkipReason:
-        found = _request(load)
-        return found if isinstance(found, dg.SkipReason) else dg.RunRequest(run_config=found[0])
-
+def nightly_schedule(study: Study, folder: DataFolder, job: dg.JobDefinition, has_data: bool) -> dg.ScheduleDefinition:
     try:
         return dg.ScheduleDefinition(
-            name=job.name.removesuffix("_refresh") + "_nightly",
+            name=f"{identifier(study.name)}_nightly",
             job=job,
-            cron_schedule=cron,
-            execution_fn=lambda _: tick(),
-            default_status=dg.DefaultScheduleStatus.RUNNING,
-            description="Recompute what a changed file, setting or stage has made stale.",
+            cron_schedule=study.schedule,
+            execution_fn=lambda _: _request(Planner.load(study.name, folder)),
+            default_status=dg.DefaultScheduleStatus.RUNNING if has_data else dg.DefaultScheduleStatus.STOPPED,
+            description="Recompute what a changed file, setting or release has made stale.",
         )
     except dg.DagsterInvalidDefinitionError:
         raise UserError(
-            f'schedule: "{cron}" is no cron expression. Write five fields, like "0 3 * * *", or "" for none.'
+            f'schedule: "{study.schedule}" is no cron expression. Write five fields, like "0 3 * * *", or "" for none.'
         ) from None
 
 
-def change_sensor(job: dg.JobDefinition, load: Callable[[], Graph]) -> dg.SensorDefinition:
+def change_sensor(study: Study, folder: DataFolder, job: dg.JobDefinition) -> dg.SensorDefinition:
     @dg.sensor(
-        name=job.name.removesuffix("_refresh") + "_on_change",
+        name=f"{identifier(study.name)}_on_change",
         job=job,
-        minimum_interval_seconds=_SENSOR_SECONDS,
+        minimum_interval_seconds=_SECONDS_BETWEEN_REACTIONS,
         description="Switch on to recompute within a minute of a change, instead of at night.",
     )
     def sensor(context: dg.SensorEvaluationContext) -> dg.RunRequest | dg.SkipReason:
-        if load().store.is_busy():
+        if is_busy(Store(folder)):
             return dg.SkipReason("A run is using the store.")
-        found = _request(load)
-        if isinstance(found, dg.SkipReason):
-            return found
-        if found[1] == context.cursor:
-            return dg.SkipReason("The last run for this state failed; see its log.")
-        context.update_cursor(found[1])
-        return dg.RunRequest(run_config=found[0])
+        request = _request(Planner.load(study.name, folder))
+        if isinstance(request, dg.SkipReason):
+            return request
+        last = next(iter(context.instance.get_runs(dg.RunsFilter(job_name=job.name), limit=1)), None)
+        if last is None or last.is_success or last.tags.get(_STATE_TAG) != request.tags[_STATE_TAG]:
+            return request
+        if not last.is_finished:
+            return dg.SkipReason(f"The run {last.run_id[:8]} for this change has not ended yet.")
+        outcome = "failed; see its log" if last.status == dg.DagsterRunStatus.FAILURE else "was stopped"
+        return dg.SkipReason(f"The run {last.run_id[:8]} for this change {outcome}. The next change starts another.")
 
     return sensor
+
+
+def observing_sensor(folder: DataFolder, studies: list[str]) -> dg.SensorDefinition:
+    @dg.sensor(
+        minimum_interval_seconds=_SECONDS_BETWEEN_OBSERVATIONS,
+        default_status=dg.DefaultSensorStatus.RUNNING,
+        description="Observes the sources of the studies that have been run, and closes dead runs. It starts none.",
+    )
+    def observe_sources(context: dg.SensorEvaluationContext) -> dg.SensorResult:
+        store, observations, problems = Store(folder), [], []
+        close_dead_runs(context.instance, store)
+        for name in (name for name in studies if any(store.built_nodes(name))):
+            try:
+                observations += new_observations(context.instance, Planner.load(name, folder))
+            except UserError as error:
+                problems.append(str(error))
+        nothing = None if observations else "\n".join(problems) or "No source has changed."
+        return dg.SensorResult(asset_events=list(observations), skip_reason=nothing)
+
+    return observe_sources

@@ -1,29 +1,31 @@
-"""The Dagster instance in the data folder, which `lsc run` and the UI share."""
+"""The Dagster instance in the data folder, which `lsc run` and the UI share, and running a study in it."""
 
-import os
 import shutil
-import sys
+import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NoReturn
 
 import dagster as dg
 
-from lsc_platform.defs.automation import refresh_job, run_config
-from lsc_platform.defs.recording import is_recorded
+from lsc_platform.compute.progress import shown_progress
+from lsc_platform.defs.driver import Driver
+from lsc_platform.defs.driver.launching import execute
+from lsc_platform.defs.planner import Planner
+from lsc_platform.defs.refresh_job import RefreshConfig, refresh_job, run_config
 from lsc_platform.defs.resources import machine_resources
+from lsc_platform.defs.session import SESSION, Session
+from lsc_platform.defs.unexported import InstanceRef
 from lsc_platform.errors import UserError
-from lsc_platform.pipeline.graph import Graph
-from lsc_platform.pipeline.progress import shown_progress
-from lsc_platform.pipeline.publishing import publish
-from lsc_platform.pipeline.store import Store
-from lsc_platform.runtime.files import atomic
+from lsc_platform.files.faults import as_user_error
+from lsc_platform.files.writing import atomic
+from lsc_platform.store.store import Store
 from lsc_platform.study.folder import DataFolder
 
-# What Dagster says of its own internals at every start.
-_OWN_WARNINGS = "ignore:Function `dev_command` is superseded,ignore:Parameter `owners`"
-_QUIET = {"loggers": {"console": {"config": {"log_level": "CRITICAL"}}}}  # the run's own log stays whole
+# Steps print nothing, and capturing would put four more processes between each run and the terminal.
+_NO_CAPTURE = {
+    "compute_logs": {"module": "dagster._core.storage.noop_compute_log_manager", "class": "NoOpComputeLogManager"}
+}
 
 
 @contextmanager
@@ -33,55 +35,38 @@ def open_instance(folder: DataFolder) -> Iterator[dg.DagsterInstance]:
         if not settings.exists():
             with atomic(settings) as partial:
                 shutil.copyfile(Path(__file__).with_name("dagster.yaml"), partial)
-        instance = dg.DagsterInstance.from_config(str(folder.dagster_home))
+        instance = dg.DagsterInstance.from_ref(InstanceRef.from_dir(str(folder.dagster_home), overrides=_NO_CAPTURE))
         instance.get_asset_keys(limit=1)
     with instance:
         yield instance
 
 
-def run_in_process(
-    graph: Graph, until: str | None, device: str | None, workers: int | None, cluster: str | None
-) -> None:
-    """Bring a study up to date as one Dagster run, with no daemon. If all is current, no run is made."""
-    statuses = graph.statuses(graph.plan(graph.targets(until)))
-    with open_instance(graph.folder) as instance:
-        if all(status.artefact and is_recorded(instance, graph, status.artefact) for status in statuses.values()):
-            for asset in dict.fromkeys(node.asset for node in statuses):
-                publish(graph, asset)
-            return
-        config = run_config(graph.study.name, [until] if until else []).to_config_dict()
-        try:
-            with shown_progress() as listener:
-                refresh_job(graph.study.name, lambda: graph, listener).execute_in_process(
-                    config | _QUIET, instance=instance, resources=machine_resources(device, workers, cluster)
-                )
-        except dg.Failure as failure:
-            raise UserError(failure.description) from None
-        except dg.DagsterExecutionInterruptedError:
-            raise KeyboardInterrupt from None
-
-
-def serve_ui(folder: DataFolder, port: int) -> NoReturn:
-    """Become `dagster dev`, on loopback, with this data folder's instance."""
-    with open_instance(folder):
-        pass
-    workspace = folder.dagster_home / "workspace.yaml"
-    workspace.write_text(
-        "load_from:\n  - python_module: {module_name: lsc_platform.definitions, location_name: lsc_platform}\n"
+def run_now(planner: Planner, until: str | None, device: str | None, workers: int | None, cluster: str | None) -> None:
+    """Run the study's refresh job here, with no daemon. If all is current, no run is made."""
+    name, targets, machine = (
+        planner.study.name,
+        planner.lineage.targets(until),
+        machine_resources(device, workers, cluster),
     )
-    environment = os.environ | {"DAGSTER_HOME": str(folder.dagster_home), "LSC_DATA": str(folder.root)}
-    environment.setdefault("PYTHONWARNINGS", _OWN_WARNINGS)
-    arguments = [
-        "-m",
-        "dagster",
-        "dev",
-        "-w",
-        str(workspace),
-        "--host",
-        "127.0.0.1",
-        "--port",
-        str(port),
-        "--log-level",
-        "warning",
-    ]
-    os.execve(sys.executable, [sys.executable, *arguments], environment)
+    try:
+        with (
+            open_instance(planner.folder) as instance,
+            machine["compute"].open(machine["gpu"]) as pool,
+            shown_progress() as listener,
+        ):
+            driver = Driver(planner, instance, pool, listener)
+            if not driver.has_work(targets):
+                driver.refresh(targets)
+                return
+            session = dg.ResourceDefinition.hardcoded_resource(Session(planner.folder, pool, listener, {name: planner}))
+            job = refresh_job(name).with_top_level_resources({SESSION: session})
+            config = run_config(name, RefreshConfig(assets=[until] if until else [])).to_config_dict()
+            execute(job, instance, planner.store, str(uuid.uuid4()), config=config, raise_on_error=True)
+    except dg.Failure as failure:
+        raise UserError(failure.description) from None
+    except dg.DagsterExecutionInterruptedError:
+        raise KeyboardInterrupt from None
+    except Exception as error:
+        if explained := as_user_error(error):
+            raise explained from None
+        raise

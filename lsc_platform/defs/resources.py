@@ -1,12 +1,22 @@
-"""Where work runs. These belong to the machine, so they are never part of a study or a fingerprint."""
+"""Where work runs. That belongs to the machine, so it is never part of a study."""
 
 import os
+from collections.abc import Iterator
+from contextlib import ExitStack
+from functools import partial
 from typing import Any, cast, get_args
 
 import dagster as dg
 
+from lsc_platform.compute.workers import Device, Workers
+from lsc_platform.contextual.settling import settle_study
+from lsc_platform.defs.driver import Driver, prepare
+from lsc_platform.defs.driver.liveness import marked_alive
+from lsc_platform.defs.session import Session, plain_failures
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.workers import Device, Workers
+from lsc_platform.store.artefacts import Node
+from lsc_platform.store.store import Store
+from lsc_platform.study.folder import DataFolder
 
 
 class GpuResource(dg.ConfigurableResource[Any]):
@@ -38,3 +48,34 @@ def machine_resources(
         "gpu": GpuResource(device=device or os.environ.get("LSC_DEVICE") or "auto"),
         "compute": ComputeResource(workers=int(processes), cluster=cluster or os.environ.get("LSC_CLUSTER", "")),
     }
+
+
+def session_resource(folder: DataFolder, studies: list[str]) -> dg.ResourceDefinition:
+    """The session of a run that Dagster launched."""
+
+    @dg.resource(required_resource_keys={"compute", "gpu"})
+    def session(context: dg.InitResourceContext) -> Iterator[Session]:
+        """Opens the workers, and first brings up to date whatever the run's assets stand on."""
+        instance, run = context.instance, context.run
+        assert instance and run
+        with ExitStack() as stack:
+            with plain_failures():
+                stack.enter_context(marked_alive(instance, Store(folder), run.run_id))
+                opened = Session(folder, stack.enter_context(context.resources.compute.open(context.resources.gpu)))
+                planned = opened.planned_nodes(instance, run.run_id, studies)
+                stack.enter_context(opened.attempting(instance, run.run_id, planned))
+                for study, nodes in planned.items():
+                    _bring_inputs(opened, study, nodes, instance, run)
+            yield opened
+
+    return session
+
+
+def _bring_inputs(
+    session: Session, study: str, nodes: list[Node], instance: dg.DagsterInstance, run: dg.DagsterRun
+) -> None:
+    """This has to precede the steps, as Dagster notes a step's provenance when the step starts."""
+    planner = session.planner(study)
+    prepare(planner, nodes, partial(settle_study, planner.study, planner.folder, session.workers))
+    inputs = [each for node in nodes for each in planner.lineage.upstream(node) if each not in nodes]
+    Driver(planner, instance, session.workers, session.listener_for(instance, run), run.run_id).refresh(inputs)

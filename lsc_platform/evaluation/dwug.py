@@ -9,8 +9,8 @@ import polars as pl
 
 from lsc_platform.corpus.document import nfc
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.tables import read_rows
-from lsc_platform.runtime.text import read_lines
+from lsc_platform.files.tables import read_rows
+from lsc_platform.files.text import read_lines
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Score an encoder on public gold data: DWUG for graded change and senses, MCL-WiC for pairs."""
 
-from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -8,35 +7,33 @@ import numpy as np
 import polars as pl
 from sklearn.metrics import adjusted_rand_score
 
-from lsc_platform.analysis.permutation import permutation_test
-from lsc_platform.analysis.sense_change import SENSE_CHANGES, compare_senses, name_changes
-from lsc_platform.analysis.statistics import spearman
+from lsc_platform.compute.arrays import Array
+from lsc_platform.compute.work import Work
 from lsc_platform.contextual.checkpoints import Checkpoint
 from lsc_platform.contextual.matrices import Block, Scaling, default_metric
 from lsc_platform.contextual.metrics import KEY_SCHEMA, METRICS, measure, paired_distances
 from lsc_platform.contextual.tokenising import load_tokeniser
-from lsc_platform.contextual.vectors import Encoded
+from lsc_platform.contextual.vectors import encode_usages
+from lsc_platform.controls.permutation import permutation_test
+from lsc_platform.controls.sense_change import SENSE_CHANGES, compare_senses, name_changes
+from lsc_platform.controls.statistics import spearman
 from lsc_platform.evaluation.dwug import Dwug, read_dwug
 from lsc_platform.evaluation.mcl_wic import score_wic
 from lsc_platform.evaluation.scores import classification, spearman_interval
-from lsc_platform.runtime.arrays import Array
 
-Encode = Callable[[pl.DataFrame], Encoded]
 _KEY = list(KEY_SCHEMA)
 
 
-def _vectors(usages: pl.DataFrame, checkpoint: Checkpoint, encode: Encode) -> tuple[Array, Scaling | None]:
-    vectors = encode(usages).matrix()
+def _vectors(usages: pl.DataFrame, checkpoint: Checkpoint, work: Work) -> tuple[Array, Scaling | None]:
+    vectors = encode_usages(usages, checkpoint, work).matrix()
     scaling = None if load_tokeniser(checkpoint).markers else Scaling.fit(vectors)
     return (scaling.apply(vectors) if scaling else vectors), scaling
 
 
-def benchmark_dwug(
-    folder: Path, checkpoint: Checkpoint, encode: Encode, max_usages: int | None = None
-) -> dict[str, Any]:
+def benchmark_dwug(folder: Path, checkpoint: Checkpoint, work: Work, max_usages: int | None = None) -> dict[str, Any]:
     """Spearman with graded change for each metric and for the controlled score, and how good the senses are."""
     data = read_dwug(folder, max_usages)
-    vectors, scaling = _vectors(data.usages, checkpoint, encode)
+    vectors, scaling = _vectors(data.usages, checkpoint, work)
     # Identifiers do not name documents in every set, so each usage counts as its own.
     number = pl.int_range(pl.len())
     form = pl.col("sentence").str.slice(pl.col("start"), pl.col("end") - pl.col("start"))
@@ -87,9 +84,9 @@ def _score_senses(data: Dwug, block: Block) -> dict[str, float | None]:
     }
 
 
-def benchmark_wic(folder: Path, checkpoint: Checkpoint, encode: Encode, max_pairs: int | None = None) -> dict[str, Any]:
+def benchmark_wic(folder: Path, checkpoint: Checkpoint, work: Work, max_pairs: int | None = None) -> dict[str, Any]:
     def distances(sets: list[pl.DataFrame]) -> list[Array]:
-        vectors, _ = _vectors(pl.concat(sets), checkpoint, encode)
+        vectors, _ = _vectors(pl.concat(sets), checkpoint, work)
         return [paired_distances(part) for part in np.split(vectors, np.cumsum([len(each) for each in sets])[:-1])]
 
     return score_wic(folder, distances, max_pairs)

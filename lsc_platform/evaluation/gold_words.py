@@ -5,13 +5,14 @@ from pathlib import Path
 
 import polars as pl
 
-from lsc_platform.analysis.statistics import spearman
+from lsc_platform.controls.statistics import spearman
 from lsc_platform.corpus.tagsets import to_upos
 from lsc_platform.errors import UserError
 from lsc_platform.evaluation.scores import classification
+from lsc_platform.files.tables import read_rows, read_words, read_yes_no
+from lsc_platform.files.text import read_lines
 from lsc_platform.lexicon.words import match_words
-from lsc_platform.runtime.tables import read_rows, read_words, read_yes_no
-from lsc_platform.runtime.text import read_lines
+from lsc_platform.store.artefacts import Artefacts
 
 _SCHEMA = pl.Schema({"target": pl.String, "graded": pl.Float64, "binary": pl.Boolean})
 
@@ -88,3 +89,20 @@ def evaluate(gold: pl.DataFrame, scores: pl.DataFrame) -> dict[str, float | str 
         "accuracy": classification(labelled["binary"], labelled["said"])["accuracy"],
         "without_score": " ".join(both.filter(pl.col("score").is_null())["target"]),
     }
+
+
+def evaluate_study(gold: pl.DataFrame, own: Artefacts, periods: list[str]) -> pl.DataFrame:
+    """A row for each raw and each controlled score of one language, from the first period to the last."""
+    widest = {"period_from": periods[0], "period_to": periods[-1]}
+    raw = [
+        ("sgns", "sgns_change", 1 - pl.col("cosine_similarity")),
+        *((name, "contextual_change", pl.col(name)) for name in ("apd", "prt")),
+    ]
+    scores = {
+        name: own.table(asset).filter(**widest).select("word", score=score, q_value=pl.lit(None, pl.Float64))
+        for name, asset, score in raw
+        if asset in own
+    }
+    controlled = own.table("ranked_change").filter(**widest).drop_nulls("q_value")
+    scores |= {f"{method}, controlled": part for (method,), part in controlled.group_by("method", maintain_order=True)}
+    return pl.DataFrame({"score": name, **evaluate(gold, part)} for name, part in scores.items())

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from lsc_platform.compute.arrays import Array
 from lsc_platform.errors import UserError
 from lsc_platform.evaluation.scores import classification
-from lsc_platform.runtime.arrays import Array
 
 
 def _usage(pair: dict[str, str], side: int) -> tuple[str, int, int]:

@@ -1,17 +1,19 @@
 """Read the filled sheets of the Word-in-Context round, and settle what the annotators agree on."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import combinations
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
+from lsc_platform.compute.arrays import Array
 from lsc_platform.errors import UserError
+from lsc_platform.evaluation.scores import classification
 from lsc_platform.evaluation.wic_sheets import CLOSES, JUDGEMENTS, OPENS
-from lsc_platform.runtime.spreadsheets import FORMULA_GUARD
-from lsc_platform.runtime.tables import read_rows
+from lsc_platform.files.spreadsheets import FORMULA_GUARD
+from lsc_platform.files.tables import read_rows
 
 _SPELLINGS = {**{word: word for word in JUDGEMENTS}, "s": "same", "d": "different", "x": "discard", "": None}
 _COLUMNS = ("pair", "language", "word", "sentence_1", "sentence_2", "judgement")
@@ -102,3 +104,21 @@ def usages_of(pairs: pl.DataFrame) -> pl.DataFrame:
         assert match
         rows.append(("".join(match.groups()), len(match[1]), len(match[1] + match[2])))
     return pl.DataFrame(rows, schema=["sentence", "start", "end"], orient="row")
+
+
+def score_encoder(
+    judgements: pl.DataFrame, distances: Callable[[pl.DataFrame], Array], threshold: float
+) -> tuple[dict[str, float | None], pl.DataFrame]:
+    """The round's scores, and each pair's outcome. `distances` is given usages, and compares them two by two."""
+    pairs = settle(judgements)
+    agreed = pairs.filter(pl.col("outcome").is_in(["same", "different"]))
+    agreed = agreed.with_columns(distance=distances(usages_of(agreed)) if len(agreed) else pl.lit(None, pl.Float64))
+    scores = {
+        "annotators": judgements["annotator"].n_unique(),
+        "pairs": len(pairs),
+        **{outcome: len(pairs.filter(outcome=outcome)) for outcome in ("discarded", "unfinished", "disagreed")},
+        "kappa": cohens_kappa(judgements, pairs),
+        "threshold": threshold,
+        **classification(agreed["outcome"] == "different", agreed["distance"] > threshold),
+    }
+    return scores, pairs.join(agreed.select("pair", "distance"), on="pair", how="left", maintain_order="left")

@@ -1,12 +1,13 @@
 """The pairs of the Word-in-Context round (Słowińska 2024, section 3.4.2), and its blind sheets."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from lsc_platform.runtime.files import derive_seed, digest
-from lsc_platform.runtime.spreadsheets import add_sheet, workbook
+from lsc_platform.files.digests import derive_seed, digest
+from lsc_platform.files.spreadsheets import add_sheet, workbook, write_csv
 from lsc_platform.study.schema import Wic
 
 OPENS, CLOSES = "⟦", "⟧"
@@ -69,3 +70,11 @@ def write_xlsx_sheet(sheet: pl.DataFrame, path: Path) -> None:
             column,
             {"validate": "list", "source": list(JUDGEMENTS), "input_message": question},
         )
+
+
+def write_sheets(pairs: pl.DataFrame, annotators: int, seed: int, path_of: Callable[[str], Path]) -> None:
+    """Each annotator's sheet in both formats. `path_of` is given its number and suffix, like "1.csv"."""
+    for annotator in range(1, annotators + 1):
+        sheet = blind_sheet(pairs, seed, annotator)
+        write_csv(sheet, path_of(f"{annotator}.csv"))
+        write_xlsx_sheet(sheet, path_of(f"{annotator}.xlsx"))

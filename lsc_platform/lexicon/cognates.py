@@ -9,9 +9,10 @@ from rapidfuzz import process
 from rapidfuzz.distance import JaroWinkler
 
 from lsc_platform.errors import UserError
+from lsc_platform.files.tables import read_rows, read_yes_no
 from lsc_platform.lexicon.kinship import kinship
 from lsc_platform.lexicon.words import match_words, without_accents
-from lsc_platform.runtime.tables import read_rows, read_yes_no
+from lsc_platform.study.schema import Etymology
 
 NO_COGNATE = "!"
 PROPOSALS_PER_WORD = 3
@@ -99,4 +100,28 @@ def propose_cognates(heads: pl.DataFrame, candidates: pl.DataFrame) -> pl.DataFr
         .sort("headword", "language", "similarity", descending=[False, False, True], maintain_order=True)
         .with_columns(rank=pl.int_range(1, pl.len() + 1).over("headword", "language"))
         .filter(pl.col("rank") <= PROPOSALS_PER_WORD)
+    )
+
+
+def accepted_sets(lists: pl.DataFrame, table: Path | None, decisions: Path | None, settings: Etymology) -> pl.DataFrame:
+    """The sets of the study's table, with the user's decisions applied."""
+    languages = lists["language"].unique(maintain_order=True).to_list()
+    sets = read_cognate_sets(table, settings.language, languages, settings.origin) if table else SET_SCHEMA.to_frame()
+    if decisions:
+        sets = apply_decisions(sets, decisions, settings.language)
+    return mark_frequent(sets, lists)
+
+
+def headwords(origins: pl.DataFrame, ancestors: pl.DataFrame, sets: pl.DataFrame, language: str) -> pl.DataFrame:
+    """The words to propose cognates for: top content words and listed ones that have an etymon and are no names."""
+    listed = sets.filter(language=language).select("word", listed_etymon="etymon", is_listed=True)
+    return (
+        origins.join(listed, on="word", how="left", maintain_order="left")
+        .join(ancestors, on="lemma", how="left", maintain_order="left")
+        .with_columns(pl.col("ancestors").fill_null([]), etymon=pl.coalesce("etymon", "listed_etymon"))
+        .filter(
+            pl.col("top_content") | pl.col("is_listed"),
+            pl.col("etymon").is_not_null(),
+            pl.col("pos").ne_missing("PROPN"),
+        )
     )

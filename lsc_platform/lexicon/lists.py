@@ -3,6 +3,7 @@
 import polars as pl
 
 from lsc_platform.corpus.tagsets import OPEN_CLASSES
+from lsc_platform.errors import UserError
 from lsc_platform.lexicon.words import match_words
 from lsc_platform.study.schema import Contextual, Lists
 
@@ -36,7 +37,7 @@ def word_lists(frequencies: pl.DataFrame, documents: dict[str, int], settings: L
 
 
 def contextual_targets(
-    words: pl.DataFrame, settings: Contextual, asked: list[str] | None
+    words: pl.DataFrame, settings: Contextual, asked: list[str] | None, language: str
 ) -> tuple[list[str], list[str]]:
     """The words to encode, and the entries of the user's list that no two periods have.
 
@@ -44,10 +45,21 @@ def contextual_targets(
     """
     is_frequent = pl.col("min_count") >= settings.min_count
     if asked is None:
-        chosen = words.filter(is_frequent)["word"][settings.skip_most_frequent :].to_list()
+        candidates = words.filter(is_frequent)["word"]
+        chosen = candidates[settings.skip_most_frequent :].to_list()
+        if not chosen:
+            raise UserError(
+                f"contextual: {len(candidates):,} words of {language} occur {settings.min_count} times in every "
+                f"period, and the {settings.skip_most_frequent:,} commonest are skipped. Lower skip_most_frequent or "
+                "min_count, or list targets."
+            )
         return chosen[: settings.max_words], []
     matches, frequent = match_words(asked, words), set(words.filter(is_frequent)["word"])
     # "bank" means bank_noun and bank_verb, but not a tagger's stray bank_adj.
     meant = ([word for word in found if word in frequent] or found[:1] for found in matches.values())
     chosen = list(dict.fromkeys(word for found in meant for word in found))
+    if not chosen:
+        raise UserError(
+            f"contextual.targets: no two periods of {language} have any of these words. List words of the corpus."
+        )
     return chosen[: settings.max_words], [entry for entry, found in matches.items() if not found]

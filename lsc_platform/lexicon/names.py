@@ -5,10 +5,13 @@ Where a word includes its POS, the tagger has done that already. Elsewhere those
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 import polars as pl
 
+from lsc_platform.compute.batches import batched_by_weight
+from lsc_platform.compute.work import Work
 from lsc_platform.lexicon.words import WordKind, with_words
 from lsc_platform.study.languages import CAPITALISES_NOUNS, determiners
 
@@ -17,6 +20,7 @@ _LEAST_LOWER_CASE_SHARE, _LEAST_LOWER_CASE_USES = 0.1, 10
 # More capitals than this inside a document's sentences, and it gives one to any noun, as the 18th century did.
 _MOST_CAPITALS_SHARE = 0.2
 _LEAST_BARE_USES = 3
+_SHARDS_PER_TASK = 25
 _TITLE = r"^(Mrs?|Messrs|Dr|St|Mme|Mlle|Sra?)\.?$"
 
 
@@ -120,3 +124,17 @@ def _is_documents_name() -> pl.Expr:
     """A document's Rose or Grant: mostly with a capital, and mostly without the article of "the Government"."""
     bare, inside = (pl.sum(name).over("document", "word") for name in ("is_bare", "inside"))
     return pl.col("has_capital") & (bare >= _LEAST_BARE_USES) & (2 * bare > inside)
+
+
+def find_also_names(work: Work, shards: dict[str, list[Path]], wording: Wording) -> pl.DataFrame:
+    """The ordinary words that occur within names, from each period's shards of tokens."""
+    if wording.kind == "lemma_pos" and all(are_tagged(paths) for paths in shards.values()):
+        return pl.DataFrame(schema={"word": pl.String})
+    batches = [
+        (period, batch)
+        for period, paths in shards.items()
+        for batch in batched_by_weight(paths, lambda _: 1, _SHARDS_PER_TASK)
+    ]
+    counts = work.map("finding names", [partial(count_name_uses, batch, wording) for _, batch in batches])
+    labelled = (table.with_columns(period=pl.lit(period)) for (period, _), table in zip(batches, counts, strict=True))
+    return also_names(pl.concat(labelled))

@@ -8,8 +8,8 @@ import numpy as np
 import polars as pl
 import pyarrow.parquet as pq
 
+from lsc_platform.compute.arrays import Array, write_blocks
 from lsc_platform.lexicon.names import Wording
-from lsc_platform.runtime.arrays import Array, write_blocks
 
 NO_WORD = -1
 

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from lsc_platform.compute.arrays import unit_rows
 from lsc_platform.contextual.matrices import UsageMatrices
 from lsc_platform.contextual.usages import PeriodText
 from lsc_platform.report.maps import neighbour_map, project
 from lsc_platform.report.readings import with_readings
-from lsc_platform.runtime.arrays import unit_rows
-from lsc_platform.runtime.artefacts import Artefacts
-from lsc_platform.sgns.model import Model
+from lsc_platform.sgns.model import load_models
 from lsc_platform.sgns.neighbours import nearest_neighbours
+from lsc_platform.store.artefacts import Artefacts
 from lsc_platform.study.periods import PAIR
 from lsc_platform.study.schema import Study
 
@@ -148,7 +148,7 @@ def _sentences(own: Artefacts, words: Sequence[str], seed: int) -> Iterator[tupl
 
 
 def _neighbours(study: Study, own: Artefacts, words: Sequence[str]) -> Iterator[tuple[str, pl.DataFrame]]:
-    models = {period: Model.load(item.path) for period, item in own.by_period("aligned_sgns").items()}
+    models = load_models(own, "aligned_sgns")
     counted = own.by_period("frequencies")
     tables = [
         nearest_neighbours(model, counted[period].table(), study.neighbours, list(words)).with_columns(

@@ -4,11 +4,11 @@ from itertools import combinations
 
 import polars as pl
 
-from lsc_platform.analysis.statistics import spearman
+from lsc_platform.controls.statistics import spearman
 from lsc_platform.report import charts
 from lsc_platform.report.experiment_charts import experiment_charts
 from lsc_platform.report.style import Chart
-from lsc_platform.runtime.artefacts import Artefacts
+from lsc_platform.store.artefacts import Artefacts
 from lsc_platform.study.schema import Study
 
 EXPERIMENTS = ("origin_experiment", "cognate_experiment", "pos_experiment")

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from lsc_platform.runtime.arrays import Array, unit_rows
+from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.sgns.model import Model
 
 SEVERAL_PERIODS = "several periods"

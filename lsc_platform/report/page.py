@@ -8,13 +8,13 @@ import jinja2
 import polars as pl
 import vl_convert
 
+from lsc_platform.files.digests import digest
 from lsc_platform.report import payload
 from lsc_platform.report.figures import agreement, widest
 from lsc_platform.report.rendering import to_spec
 from lsc_platform.report.style import METHOD_NAMES, Chart
 from lsc_platform.report.word_charts import WORD_CHARTS, word_chart
-from lsc_platform.runtime.artefacts import Artefacts
-from lsc_platform.runtime.files import digest
+from lsc_platform.store.artefacts import Artefacts
 from lsc_platform.study.schema import Study
 
 TEMPLATES = Path(__file__).parent / "templates"

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from lsc_platform.report.evidence import gather
-from lsc_platform.runtime.artefacts import Artefacts
+from lsc_platform.store.artefacts import Artefacts
 from lsc_platform.study.schema import Study
 
 # Full evidence grows with the periods, so this is the budget for words times periods.

@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from lsc_platform.analysis.statistics import SIGNIFICANCE
+from lsc_platform.controls.statistics import SIGNIFICANCE
 
 
 def with_readings(ranked: pl.DataFrame, has_controls: bool) -> pl.DataFrame:

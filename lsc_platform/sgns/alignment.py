@@ -5,8 +5,8 @@ from itertools import combinations
 
 import numpy as np
 
+from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.arrays import Array, unit_rows
 from lsc_platform.sgns.model import Model
 
 _ROUNDS = 30

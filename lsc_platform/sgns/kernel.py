@@ -6,7 +6,7 @@ Matrices are flat, with rows of `stride` values, and words are passed as their r
 import numpy as np
 from numba import njit
 
-from lsc_platform.runtime.arrays import Array
+from lsc_platform.compute.arrays import Array
 from lsc_platform.sgns.lanes import WIDTH, load, multiply_add, prefetch, spread, store, total
 
 START_RATE, END_RATE = 0.025, 0.0001

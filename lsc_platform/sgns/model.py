@@ -7,7 +7,8 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from lsc_platform.runtime.arrays import Array
+from lsc_platform.compute.arrays import Array
+from lsc_platform.store.artefacts import Artefacts
 
 
 @dataclass(frozen=True)
@@ -42,3 +43,8 @@ class Model:
         for word, count in self.vocabulary.select("word", "count").iter_rows():
             keyed.set_vecattr(word, "count", count)
         return keyed
+
+
+def load_models(artefacts: Artefacts, asset: str) -> dict[str, Model]:
+    """One language's models, by period."""
+    return {period: Model.load(item.path) for period, item in artefacts.by_period(asset).items()}

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from lsc_platform.runtime.arrays import unit_rows
+from lsc_platform.compute.arrays import unit_rows
 from lsc_platform.sgns.model import Model
 from lsc_platform.study.schema import Neighbours
 

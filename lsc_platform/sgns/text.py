@@ -7,29 +7,9 @@ import numpy as np
 import polars as pl
 from numba import njit
 
-from lsc_platform.lexicon.word_ids import NO_WORD, WordIds
-from lsc_platform.runtime.arrays import Array
-
-
-@dataclass(frozen=True)
-class Selection:
-    """Sentences of one period: all, those of some documents, or those whose lot falls in a range."""
-
-    source: WordIds
-    documents: tuple[int, ...] | None = None
-    lots: tuple[int, float, float] | None = None  # seed, low, high
-
-    def spans(self) -> tuple[Array, Array]:
-        starts = self.source.starts("sentence")
-        chosen = np.ones(len(starts) - 1, bool)
-        if self.documents is not None:
-            owners = np.searchsorted(self.source.starts("document"), starts[:-1], side="right") - 1
-            chosen = np.isin(owners, self.documents)
-        if self.lots is not None:
-            seed, low, high = self.lots
-            lots = np.random.default_rng(seed).random(len(chosen))
-            chosen = (low <= lots) & (lots < high)
-        return starts[:-1][chosen], starts[1:][chosen]
+from lsc_platform.compute.arrays import Array
+from lsc_platform.lexicon.word_ids import NO_WORD
+from lsc_platform.sgns.selection import Selection
 
 
 @dataclass(frozen=True)

@@ -5,12 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from lsc_platform.compute.arrays import Array
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.arrays import Array
 from lsc_platform.sgns.kernel import END_RATE, START_RATE, alias_table, train_epoch
 from lsc_platform.sgns.lanes import WIDTH
 from lsc_platform.sgns.model import Model
-from lsc_platform.sgns.text import Selection, TrainingText, training_text
+from lsc_platform.sgns.selection import Selection
+from lsc_platform.sgns.text import TrainingText, training_text
 from lsc_platform.study.schema import Sgns
 
 NOISE_EXPONENT = 0.75

@@ -87,6 +87,11 @@ class Language(Settings):
     fallback_annotator: str | None = None
 
     @property
+    def annotator_in_use(self) -> str | None:
+        """The one that is run on the text, if any is."""
+        return self.fallback_annotator if self.annotator == "source" else self.annotator
+
+    @property
     def has_pos(self) -> bool:
         annotators = {self.annotator, self.fallback_annotator or self.annotator}
         if any(name == "lookup" or name.startswith("blank:") for name in annotators):

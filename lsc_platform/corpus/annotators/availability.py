@@ -8,7 +8,8 @@ from pathlib import Path
 from lsc_platform.corpus.annotators.segmenters import SEGMENTERS, UNSEGMENTED
 from lsc_platform.corpus.dictionary import dictionary_code
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.files import digest, file_digest, files_under
+from lsc_platform.files.digests import digest, file_digest
+from lsc_platform.files.writing import files_under
 from lsc_platform.study.languages import kindred
 
 _LOOKUP_PACKAGES = ("simplemma", "wordfreq", "lemminflect", "spacy-lookups-data")

@@ -11,8 +11,8 @@ from spacy.language import Language
 from spacy.lookups import Lookups
 from thinc.api import Model, NumpyOps
 
+from lsc_platform.compute.batches import batched_by_weight
 from lsc_platform.corpus.annotators.passages import ANNOTATION_SCHEMA
-from lsc_platform.runtime.batches import batched_by_weight
 
 # Small batches stay in the processor's cache, which nearly doubles tok2vec's speed.
 _BATCH_CHARACTERS = 12_000

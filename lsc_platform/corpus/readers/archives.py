@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import IO
 
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.text import plain_name
+from lsc_platform.files.text import plain_name
 
 MAX_MEMBER_BYTES = 4_000_000_000
 _Member = tuple[str, int, Callable[[], IO[bytes] | None]]

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from lsc_platform.corpus.document import Document, DocumentBuilder
 from lsc_platform.corpus.stated_dates import date_keys, redated, stated_date
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.tables import column_key
-from lsc_platform.runtime.text import read_lines
+from lsc_platform.files.tables import column_key
+from lsc_platform.files.text import read_lines
 from lsc_platform.study.schema import Source
 
 _COLUMNS = ["id", "form", "lemma", "upos", "xpos", "feats", "head", "deprel", "deps", "misc"]

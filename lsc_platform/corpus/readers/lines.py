@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lsc_platform.corpus.document import Dating, Document, DocumentBuilder
-from lsc_platform.runtime.text import read_lines
+from lsc_platform.files.text import read_lines
 from lsc_platform.study.schema import Source
 
 

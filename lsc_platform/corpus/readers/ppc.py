@@ -18,7 +18,7 @@ from lsc_platform.corpus.sources import SITTING_FILES, SITTING_TEXT
 from lsc_platform.corpus.stated_dates import stated_date
 from lsc_platform.corpus.tagsets import TagVotes, universal_tags
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.text import MAX_DOCUMENT_CHARACTERS, plain_name, too_long
+from lsc_platform.files.text import MAX_DOCUMENT_CHARACTERS, plain_name, too_long
 from lsc_platform.study.schema import Source
 
 _STAGE_NOTE = re.compile(r"(?:\((?:[^()]|\([^()]*\))*\)[\s.,;:*]*)+")

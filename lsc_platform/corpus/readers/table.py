@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lsc_platform.corpus.document import Document
 from lsc_platform.corpus.stated_dates import DATE_KEYS, stated_date
-from lsc_platform.runtime.tables import column_key, read_rows
+from lsc_platform.files.tables import column_key, read_rows
 from lsc_platform.study.schema import Source
 
 

@@ -12,7 +12,7 @@ from lsc_platform.corpus.readers.tei_header import header_dating, header_metadat
 from lsc_platform.corpus.readers.tei_text import ALTERNATIVES, chosen_readings, mark_after, mark_before, resolve_marks
 from lsc_platform.corpus.readers.xml import Element, feed
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.text import MAX_DOCUMENT_CHARACTERS, too_long
+from lsc_platform.files.text import MAX_DOCUMENT_CHARACTERS, too_long
 from lsc_platform.study.schema import Source
 
 MAX_DEPTH = 256

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lsc_platform.corpus.document import Document, nfc
-from lsc_platform.runtime.text import MAX_DOCUMENT_CHARACTERS, read_lines, too_long
+from lsc_platform.files.text import MAX_DOCUMENT_CHARACTERS, read_lines, too_long
 from lsc_platform.study.schema import Source
 
 

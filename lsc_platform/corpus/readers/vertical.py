@@ -8,8 +8,8 @@ from pathlib import Path
 from lsc_platform.corpus.document import Document, DocumentBuilder
 from lsc_platform.corpus.readers.vertical_columns import Columns
 from lsc_platform.corpus.stated_dates import date_keys, redated, stated_date
-from lsc_platform.runtime.tables import column_key
-from lsc_platform.runtime.text import read_lines
+from lsc_platform.files.tables import column_key
+from lsc_platform.files.text import read_lines
 from lsc_platform.study.schema import Source
 
 _TAG = re.compile(r"<(/?)([\w?!:.-]+)((?:[^\t]|\t(?=[\w:.-]+=))*?)/?>\s*")

@@ -11,7 +11,7 @@ from typing import Any
 from lxml import etree
 
 from lsc_platform.errors import UserError
-from lsc_platform.runtime.text import ENCODING_REMEDY, open_bytes
+from lsc_platform.files.text import ENCODING_REMEDY, open_bytes
 
 Element = Any  # lxml has no annotations of its own
 

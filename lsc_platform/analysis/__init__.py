@@ -1,1 +1,0 @@
-"""Controls, noise flags, the ranking and the cross-lingual experiments."""

@@ -1,0 +1,1 @@
+"""Workers, and the batches and arrays that they work on."""

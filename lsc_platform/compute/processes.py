@@ -1,0 +1,38 @@
+"""Start processes that end with their parent, however it ends."""
+
+import os
+import signal
+import threading
+import time
+from concurrent.futures import Executor
+
+import loky
+
+# loky replaces a worker that has grown by this much. Its default is less than one spaCy pipeline.
+_WORKER_GROWTH = {"LOKY_MAX_MEMORY_LEAK_SIZE": "8e9"}
+
+
+def follow_parent(parent: int) -> None:
+    """Leave Ctrl-C to the parent, which stops us, and exit if the parent is killed."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    if os.name == "posix":  # Dagster sets a handler of its own during a run, but leaves the mask alone
+        signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    threading.Thread(target=watch, daemon=True).start()
+
+
+def start_processes(count: int, environment: dict[str, str] | None = None) -> Executor:
+    pool: Executor = loky.ProcessPoolExecutor(
+        count, initializer=follow_parent, initargs=(os.getpid(),), env=_WORKER_GROWTH | (environment or {})
+    )
+    return pool
+
+
+def kill_processes(pool: Executor) -> None:
+    assert isinstance(pool, loky.ProcessPoolExecutor)
+    pool.shutdown(kill_workers=True)

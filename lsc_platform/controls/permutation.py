@@ -1,0 +1,92 @@
+"""Is a word's contextual change more than its usages differ anyway?
+
+Each document's usages of the word are averaged as unit vectors. The statistic is the mean cosine distance
+between documents of different periods, less the mean within periods. A word with several senses has
+large distances of both kinds, so its statistic stays near zero unless the mix of senses changed.
+The score is the statistic as a share of the similarity within periods: PRT without its sampling bias.
+"""
+
+from functools import lru_cache
+
+import numpy as np
+import polars as pl
+
+from lsc_platform.compute.arrays import Array, unit_rows
+from lsc_platform.contextual.matrices import Block
+from lsc_platform.contextual.metrics import KEY_SCHEMA, apd_and_prt
+from lsc_platform.controls.relabelling import MIN_UNITS, Comparison, matched_means, p_values, unit_means
+from lsc_platform.files.digests import derive_seed
+
+BOOTSTRAP_DRAWS = 400
+_LEAST_SIMILARITY = 0.1
+_SCHEMA = KEY_SCHEMA | dict.fromkeys(("score", "score_low", "score_high"), pl.Float64)
+_NULL_SCHEMA = KEY_SCHEMA | {"replica": pl.Int64, "apd": pl.Float64, "prt": pl.Float64}
+
+
+@lru_cache(maxsize=256)
+def _bootstrap_weights(earlier: int, later: int, seed: int) -> tuple[Array, Array]:
+    """Each document's weight in each period, a row a draw."""
+    generator = np.random.default_rng(seed)
+    drawn = np.hstack(
+        [generator.multinomial(size, np.full(size, 1 / size), BOOTSTRAP_DRAWS) for size in (earlier, later)]
+    ).astype(np.float32)
+    is_earlier = np.arange(earlier + later) < earlier
+    return drawn * is_earlier, drawn * ~is_earlier
+
+
+def _gaps(cosines: Array, first: Array, second: Array) -> Array:
+    """The statistic for each row of weights. A document is never compared with itself."""
+    towards_first, towards_second = first @ cosines, second @ cosines
+    with np.errstate(invalid="ignore", divide="ignore"):  # a bootstrap draw may hold one document only
+        within = [
+            np.einsum("ij,ij->i", towards, weights) / (weights[0].sum() ** 2 - np.einsum("ij,ij->i", weights, weights))
+            for towards, weights in ((towards_first, first), (towards_second, second))
+        ]
+    between = np.einsum("ij,ij->i", towards_first, second) / (first[0].sum() * second[0].sum())
+    return np.asarray((within[0] + within[1]) / 2 - between, np.float64)
+
+
+def _interval(comparison: Comparison, seed: int) -> tuple[float, float]:
+    resampled = _gaps(comparison.similarities, *_bootstrap_weights(comparison.earlier, comparison.later, seed))
+    low, high = np.quantile(resampled[np.isfinite(resampled)], [0.025, 0.975])
+    return min(low, comparison.observed), max(high, comparison.observed)
+
+
+def _mean_cosine(means: Array) -> float:
+    return float((np.square(means.sum(axis=0)).sum() - np.square(means).sum()) / (len(means) * (len(means) - 1)))
+
+
+def permutation_test(block: Block, seed: int) -> pl.DataFrame:
+    """Score, 95% bootstrap interval and p for each word. `unit` marks usages that stay together.
+
+    With too few units in a period there is a score only. With one, the word cannot be told from that unit's
+    habits, and gets no row.
+    """
+    vectors, units = unit_rows(block.vectors), block.usages["unit"].to_numpy()
+    rows, tests = [], list[Comparison | None]()
+    for *key, before, after in block.comparisons():
+        earlier, later = (unit_means(vectors[span], units[span]) for span in (before, after))
+        if min(len(earlier), len(later)) < 2:
+            continue
+        comparison, is_testable = Comparison.of_centres(earlier, later), min(len(earlier), len(later)) >= MIN_UNITS
+        within = max((_mean_cosine(earlier) + _mean_cosine(later)) / 2, _LEAST_SIMILARITY)
+        interval = [end / within for end in _interval(comparison, seed)] if is_testable else [None, None]
+        rows.append((*key, comparison.observed / within, *interval))
+        tests.append(Comparison.of_centres(*matched_means(vectors, units, before, after)) if is_testable else None)
+    table = pl.DataFrame(rows, schema=_SCHEMA, orient="row")
+    return table.with_columns(p_value=pl.Series(p_values(tests, seed), dtype=pl.Float64))
+
+
+def shuffled_metrics(block: Block, shuffles: int, seed: int) -> pl.DataFrame:
+    """APD and PRT after dealing each word's units to the two periods at random, for the experiments' null."""
+    units, rows = block.usages["unit"].to_numpy(), []
+    for *key, before, after in block.comparisons():
+        generator, members = np.random.default_rng(derive_seed(seed, *key)), np.r_[before, after]
+        distinct, unit_of = np.unique(units[members], return_inverse=True)
+        for replica in range(shuffles if len(distinct) > 1 else 0):
+            places = generator.permutation(len(distinct))[unit_of]
+            ends = np.cumsum(np.bincount(places))[:-1]
+            cut = ends[np.argmin(np.abs(ends - (before.stop - before.start)))]
+            dealt = block.vectors[members[np.argsort(places)]]
+            rows.append((*key, replica, *apd_and_prt(dealt, np.array([[0, cut, cut, len(dealt)]]))[0]))
+    return pl.DataFrame(rows, schema=_NULL_SCHEMA, orient="row")

@@ -1,0 +1,83 @@
+"""Name the kind of change in a word's senses (Słowińska 2024, section 4.3), where documents bear it out."""
+
+import numpy as np
+import polars as pl
+from scipy import stats
+
+from lsc_platform.compute.arrays import Array, unit_rows
+from lsc_platform.contextual.matrices import Block
+from lsc_platform.contextual.metrics import KEY_SCHEMA
+from lsc_platform.contextual.senses import MIN_SENSE_DOCUMENTS, find_senses
+from lsc_platform.controls.relabelling import MIN_UNITS, Comparison, matched_means, p_values, unit_means
+from lsc_platform.controls.statistics import SIGNIFICANCE, with_q_values
+from lsc_platform.study.periods import PAIR
+
+SENSE_CHANGES = ("sense gained", "sense lost", "sense gained and lost")
+TOO_LITTLE_DATA = "too little data"
+MIN_USAGES = 10
+_STANDS_OUT = 0.01
+# A sense is absent from a period where its share is at most this part of its share in the other.
+ABSENT_RATIO = 0.15
+_SCHEMA = KEY_SCHEMA | {"change": pl.String, "breadth": pl.String, "share_moved": pl.Float64}
+
+
+def compare_senses(block: Block, seed: int) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
+    """The senses; the change that each word seems to show, with its p; and each usage's sense."""
+    senses, assigned = find_senses(block)
+    labels, units = assigned["sense"].to_numpy() - 1, block.usages["unit"].to_numpy()
+    vectors = unit_rows(block.vectors)
+    one_hot = np.eye(labels.max() + 1, dtype=np.float32)[labels]
+    rows: list[tuple[object, ...]] = []
+    share_tests, breadth_tests = list[Comparison | None](), list[Comparison | None]()
+    for *key, earlier, later in block.comparisons():
+        moved = float(np.abs(one_hot[earlier].mean(axis=0) - one_hot[later].mean(axis=0)).sum() / 2)
+        before, after = (unit_means(one_hot[span], units[span]) for span in (earlier, later))
+        if min(len(before), len(after)) < MIN_UNITS or min(len(units[earlier]), len(units[later])) < MIN_USAGES:
+            share_tests.append(None)
+            breadth_tests.append(None)
+            rows.append((*key, None, None, moved))
+            continue
+        spreads = Comparison.of_spreads(*matched_means(vectors, units, earlier, later))
+        share_tests.append(Comparison.of_centres(*matched_means(one_hot, units, earlier, later)))
+        breadth_tests.append(spreads)
+        breadth = "widening" if spreads.observed > 0 else "narrowing"
+        rows.append((*key, _kind(before, after), breadth, moved))
+    compared = pl.DataFrame(rows, schema=_SCHEMA, orient="row").with_columns(
+        p_value=pl.Series(p_values(share_tests, seed), dtype=pl.Float64),
+        breadth_p_value=pl.Series(p_values(breadth_tests, seed), dtype=pl.Float64),
+    )
+    return senses, compared, assigned
+
+
+def _kind(before: Array, after: Array) -> str:
+    """What it is, if the shares did change. A row holds one document's shares."""
+    gained, lost = _appears(before, after), _appears(after, before)
+    return SENSE_CHANGES[2 if gained and lost else int(lost)] if gained or lost else "distribution shifted"
+
+
+def _appears(absent: Array, present: Array) -> bool:
+    """Whether a sense is all but absent from one period, and in more documents of the other than chance explains."""
+    few, many = (absent > 0).sum(axis=0), (present > 0).sum(axis=0)
+    is_new = (absent.mean(axis=0) <= ABSENT_RATIO * present.mean(axis=0)) & (many >= MIN_SENSE_DOCUMENTS)
+    if not is_new.any():
+        return False
+    chance = stats.hypergeom.cdf(few, len(absent) + len(present), few + many, len(absent))
+    return bool((is_new & (chance < SIGNIFICANCE)).any())
+
+
+def name_changes(compared: pl.DataFrame) -> pl.DataFrame:
+    """Keep the labels that hold once the tests of all words are taken together."""
+
+    def label(name: str, p_value: str, q_value: str, otherwise: str) -> pl.Expr:
+        # A word that stands out, though not from so many, is not shown to be stable either.
+        return (
+            pl.when(pl.col(q_value) < SIGNIFICANCE).then(name)
+            .when(pl.col(p_value) >= _STANDS_OUT).then(pl.lit(otherwise))
+            .otherwise(pl.lit(TOO_LITTLE_DATA)).alias(name)
+        )  # fmt: skip
+
+    tested = with_q_values(with_q_values(compared, PAIR), PAIR, "breadth_p_value", "breadth_q_value")
+    return tested.with_columns(
+        label("change", "p_value", "q_value", "stable"),
+        label("breadth", "breadth_p_value", "breadth_q_value", "unchanged"),
+    ).drop("p_value", "breadth_p_value")

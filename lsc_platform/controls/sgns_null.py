@@ -1,0 +1,150 @@
+"""Is a word's SGNS change more than it shows when time is shuffled out?
+
+1. In each replica, real or shuffled, a smooth function of the word's frequency is taken from the square
+   root of its distance. Frequency is the harmonic mean of its two counts, as noise adds up by 1/count;
+   so a word that only became rarer is judged among words as noisy as it is.
+2. The excess is the mean of that over the real seeds, less its mean over the shuffles.
+3. Its variance is the word's own across shuffles, moderated towards that of words of like frequency
+   (empirical Bayes, as in Smyth's moderated t), since a handful of shuffles says little about one word.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy import optimize, special, stats
+from sklearn.preprocessing import SplineTransformer
+
+from lsc_platform.compute.arrays import Array
+from lsc_platform.controls.profiles import profile_distances
+from lsc_platform.sgns.alignment import align
+from lsc_platform.sgns.change import cosine_change
+from lsc_platform.sgns.model import Model
+from lsc_platform.study.periods import PAIR, compared_pairs
+
+_WORDS_PER_KNOT = 300
+_MIN_WORDS = 20
+_MIN_WORDS_FOR_A_TEST = 50  # fewer say too little about what is usual at a frequency
+_LEAST_VARIANCE_QUANTILE = 0.1
+_MAX_PRIOR_FREEDOM = 30.0
+_SCHEMA = pl.Schema(
+    {
+        **dict.fromkeys(("word", *PAIR), pl.String),
+        **dict.fromkeys(
+            ("score", "score_low", "score_high", "p_value", "cosine_similarity", "null_cosine"), pl.Float64
+        ),
+    }
+)
+
+
+def testable_words(raw_change: pl.DataFrame, min_count: int) -> pl.DataFrame:
+    """The words that are frequent enough in both periods of a pair, commonest first."""
+    frequent = raw_change.filter(pl.min_horizontal("count_from", "count_to") >= min_count)
+    return frequent.sort(-(pl.col("count_from") + pl.col("count_to")), "word").select("word", *PAIR)
+
+
+def replica_change(models: dict[str, Model], testable: pl.DataFrame) -> pl.DataFrame:
+    """The thesis's cosine for every word, and the profile `distance` for those to be tested."""
+    distances = [
+        profile_distances(
+            models[earlier], models[later], testable.filter(period_from=earlier, period_to=later)["word"]
+        ).with_columns(period_from=pl.lit(earlier), period_to=pl.lit(later))
+        for earlier, later in compared_pairs(list(models))
+    ]
+    return cosine_change(align(models)).join(
+        pl.concat(distances), on=["word", *PAIR], how="left", maintain_order="left"
+    )
+
+
+def _smooth_terms(values: Array) -> Array:
+    knots = min(len(values) // _WORDS_PER_KNOT + 1, 6)
+    if knots < 3 or len(np.unique(np.quantile(values, np.linspace(0, 1, knots)))) < knots:
+        return np.column_stack([np.ones(len(values)), values - values.mean()])
+    return np.asarray(SplineTransformer(knots, degree=2, knots="quantile").fit_transform(values[:, None]))
+
+
+def _robust_fit(design: Array, values: Array) -> Array:
+    """Huber regression, so that the words which did change do not pull the curve to themselves."""
+    weights = np.ones(len(values))
+    for _ in range(8):
+        fitted = design @ np.linalg.lstsq(design * weights[:, None], values * weights)[0]
+        misfit = np.abs(values - fitted)
+        weights = np.sqrt(np.minimum(1, 2 * np.median(misfit) / np.maximum(misfit, 1e-12)) + 1e-9)
+    return np.asarray(fitted)
+
+
+def _given_frequency(replica: pl.DataFrame) -> pl.DataFrame:
+    log_count = (2 / (1 / replica["count_from"] + 1 / replica["count_to"])).log().to_numpy()
+    values = np.sqrt(replica["distance"].to_numpy())
+    return replica.with_columns(log_count=log_count, residual=values - _robust_fit(_smooth_terms(log_count), values))
+
+
+@dataclass(frozen=True)
+class _Prior:
+    variance: Array  # of words of like frequency
+    freedom: float
+
+
+def _fit_prior(variances: Array, freedom: Array, log_counts: Array) -> _Prior:
+    """Match the mean and variance of the log variances to a scaled F distribution."""
+    known, design = freedom > 0, _smooth_terms(log_counts)
+    halves = freedom[known] / 2
+    logs = np.log(np.maximum(variances[known], 1e-12)) - special.digamma(halves) + np.log(halves)
+    trend = design @ np.linalg.lstsq(design[known], logs)[0]
+    spare = float(np.var(logs - trend[known]) - special.polygamma(1, halves).mean())
+    half = _MAX_PRIOR_FREEDOM / 2
+    if spare > special.polygamma(1, half):
+        half = optimize.brentq(lambda value: special.polygamma(1, value) - spare, 1e-3, half)
+    return _Prior(np.exp(trend + special.digamma(half) - np.log(half)), 2 * half)
+
+
+def _control_pair(replicas: pl.DataFrame) -> pl.DataFrame:
+    real = ~pl.col("shuffled")
+    parts = [part for part in replicas.partition_by("shuffled", "replica") if len(part) >= _MIN_WORDS]
+    if sum(part["shuffled"][0] for part in parts) < 2:
+        return _SCHEMA.to_frame()
+    residual = pl.col("residual")
+    words = (
+        pl.concat(map(_given_frequency, parts))
+        .group_by("word", *PAIR, maintain_order=True)
+        .agg(
+            excess=residual.filter(real).mean() - residual.filter("shuffled").mean().fill_null(0),
+            variance=residual.filter("shuffled").var(),
+            shuffles=pl.sum("shuffled"),
+            seeds=real.sum(),
+            seed_variance=residual.filter(real).var().fill_null(0),
+            log_count=pl.col("log_count").filter(real).first(),
+            cosine_similarity=pl.col("cosine_similarity").filter(real).mean(),
+            null_cosine=pl.col("cosine_similarity").filter("shuffled").mean(),
+        )
+    )
+    # A word of very few documents is missing from a period in most shuffles. It keeps a score, but is not tested.
+    is_tested = (words["shuffles"] >= 2).to_numpy()
+    excess, variance, shuffles, seeds, seed_variance, log_count = (
+        words[name].fill_null(0).to_numpy().astype(float)
+        for name in ("excess", "variance", "shuffles", "seeds", "seed_variance", "log_count")
+    )
+    own_freedom = np.maximum(shuffles - 1, 0)
+    prior = _fit_prior(variance, own_freedom, log_count)
+    freedom = prior.freedom + own_freedom
+    moderated = (prior.freedom * prior.variance + own_freedom * variance) / freedom
+    # A shuffle's variance includes the trainer's own noise, which averaging over seeds has reduced.
+    from_seeds = min(1.0, seed_variance[is_tested].mean() / max(variance[is_tested].mean(), 1e-12))
+    is_tested = is_tested & (len(words) >= _MIN_WORDS_FOR_A_TEST)
+    error = np.sqrt(moderated * (1 + 1 / np.where(is_tested, shuffles, np.nan) - from_seeds * (1 - 1 / seeds)))
+    # The commonest words have so little noise that a slight shift of style would put them first.
+    usual = np.sqrt(np.maximum(moderated, np.quantile(prior.variance, _LEAST_VARIANCE_QUANTILE)))
+    margin = stats.t.ppf(0.975, freedom) * error
+    tested = words.with_columns(
+        score=excess / usual,
+        score_low=(excess - margin) / usual,
+        score_high=(excess + margin) / usual,
+        p_value=stats.t.sf(excess / error, freedom),
+    )
+    return tested.select(_SCHEMA.names()).fill_nan(None)
+
+
+def control_sgns(replicas: pl.DataFrame) -> pl.DataFrame:
+    """Each word's excess in standard deviations of its null, with a 95% interval and a one-sided p."""
+    ordered = replicas.drop_nulls("distance").sort(*PAIR, "shuffled", "replica", "word")
+    return pl.concat([_SCHEMA.to_frame(), *(_control_pair(pair) for pair in ordered.partition_by(PAIR))])

@@ -1,0 +1,92 @@
+"""Each route's answer to whether the change is real."""
+
+from functools import partial
+
+import polars as pl
+
+from lsc_platform.defs.assets.contextual import usage_matrices, usages
+from lsc_platform.defs.assets.corpus import corpus
+from lsc_platform.defs.assets.lexicon import word_ids
+from lsc_platform.defs.assets.sgns import sgns_change, sgns_model
+from lsc_platform.defs.checks.results import whole_documents_are_shuffled
+from lsc_platform.defs.recipes import Step, study_asset
+from lsc_platform.files.digests import derive_seed
+from lsc_platform.store.sealing import Output
+from lsc_platform.study.schema import Study
+
+
+def _controls_sgns(study: Study) -> bool:
+    return bool(study.sgns and study.controls.shuffles)
+
+
+@study_asset(
+    by="language",
+    group="sgns",
+    kinds={"numpy"},
+    ins=[corpus, word_ids, sgns_model, sgns_change],
+    settings=["sgns", "seed", "controls"],
+    when=_controls_sgns,
+    checks=[whole_documents_are_shuffled],
+    is_control=True,
+)
+def sgns_replicas(step: Step) -> Output:
+    """SGNS change again: with other seeds, and on corpora whose documents are shuffled across periods."""
+    from lsc_platform.controls.sgns_replicas import replicate
+    from lsc_platform.controls.shuffling import Units
+
+    settings, controls, seed = step.study.sgns, step.study.controls, derive_seed(step.study.seed, step.language)
+    assert settings
+    units = Units.of(step.inputs, controls.shuffle_by)
+    table, trained = replicate(step, step.inputs, units, settings, controls, seed)
+    return Output(
+        tables={"sgns_replicas": step.labelled(table)},
+        metadata={"models trained now": trained, "shuffled": units.name},
+        checks=[whole_documents_are_shuffled(units.name, controls.shuffle_by)],
+    )
+
+
+@study_asset(by="language", group="sgns", kinds={"scipy", "polars"}, ins=[sgns_replicas], when=_controls_sgns)
+def sgns_controls(step: Step) -> Output:
+    """Each word's SGNS change beyond the shuffled null, judged against words of like frequency."""
+    from lsc_platform.controls.sgns_null import control_sgns
+    from lsc_platform.report.charts import sgns_frequency_scatter
+
+    replicas = step.inputs.one("sgns_replicas")
+    table = control_sgns(replicas.table()).with_columns(shuffled=pl.lit(replicas.record.metadata["shuffled"]))
+    return Output(
+        results={"sgns_controls": step.labelled(table)},
+        metadata={"words": table["word"].n_unique()},
+        chart=sgns_frequency_scatter(replicas.table()),
+    )
+
+
+@study_asset(
+    by="language",
+    group="contextual",
+    kinds={"numpy", "polars"},
+    ins=[corpus, usages, usage_matrices],
+    settings=["seed", "controls.shuffles", "controls.shuffle_by"],
+    when=lambda study: study.contextual and study.controls.shuffles,
+    checks=[whole_documents_are_shuffled],
+    is_control=True,
+)
+def contextual_controls(step: Step) -> Output:
+    """A permutation test and bootstrap interval for each target, with a document's usages kept together."""
+    from lsc_platform.controls.permutation import permutation_test, shuffled_metrics
+    from lsc_platform.controls.shuffling import Units
+
+    controls, seed = step.study.controls, step.study.seed
+    units = Units.of(step.inputs, controls.shuffle_by)
+    matrices = units.open_matrices(step.inputs)
+    testing, shuffling = (
+        partial(permutation_test, seed=seed),
+        partial(shuffled_metrics, shuffles=controls.shuffles, seed=seed),
+    )
+    tested = pl.concat(matrices.map(step, "permuting", testing, "unit"))
+    null = pl.concat(matrices.map(step, "shuffling", shuffling, "unit"))
+    return Output(
+        results={"contextual_controls": step.labelled(tested.with_columns(shuffled=pl.lit(units.name)))},
+        tables={"null": step.labelled(null)},
+        metadata={"words": tested["word"].n_unique(), "shuffled": units.name},
+        checks=[whole_documents_are_shuffled(units.name, controls.shuffle_by)],
+    )

@@ -1,0 +1,40 @@
+"""The last asset: the report, the figures and the workbook."""
+
+from lsc_platform.defs import sources
+from lsc_platform.defs.assets import (
+    contextual,
+    controls,
+    corpus,
+    etymology,
+    experiments,
+    gold,
+    lexicon,
+    ranking,
+    sgns,
+    wic,
+)
+from lsc_platform.defs.recipes import AssetRecipe, Step, study_asset
+from lsc_platform.store.sealing import Output
+
+_MODULES = (corpus, lexicon, etymology, sgns, contextual, wic, controls, ranking, experiments, gold)
+EARLIER_ASSETS = list(
+    dict.fromkeys(value for module in _MODULES for value in vars(module).values() if isinstance(value, AssetRecipe))
+)
+
+
+@study_asset(
+    by="study",
+    group="ranking",
+    kinds={"html5", "excel"},
+    ins=[asset for asset in EARLIER_ASSETS if asset.group != "on_request"],
+    deps=[sources.study_file],
+    settings=sources.RESULT_SETTINGS,
+)
+def report(step: Step) -> Output:
+    """report.html with a page for each word, every figure as SVG and PNG, and the tables as one workbook."""
+    from lsc_platform.report.files import write_report
+
+    page = write_report(step.study, step.inputs, step.result_file)
+    return Output(
+        metadata={"megabytes": round(page.stat().st_size / 1e6, 1), "report": f"results/{step.study.name}/report.html"}
+    )

@@ -1,0 +1,63 @@
+"""Checks on the controls, the ranking, the experiments and gold data."""
+
+import polars as pl
+
+from lsc_platform.defs.checks import Finding, warning_check
+
+
+@warning_check
+def whole_documents_are_shuffled(units: str, column: str | None) -> Finding:
+    """The null deals out whole documents, or whole groups of them by shuffle_by, and not single sentences."""
+    wanted = f"documents by {column}" if column else "documents"
+    return Finding(
+        units == wanted,
+        f"The null shuffles {units}.",
+        f"A period has too few {wanted}, so one author's or document's habits can pass for change.",
+    )
+
+
+@warning_check
+def verdicts_name_words(unknown: list[str], language: str) -> Finding:
+    """Each of your verdicts is on a word of the corpus."""
+    return Finding(
+        not unknown,
+        f"Verdicts on words that {language} lacks: {', '.join(unknown) or 'none'}.",
+        "Mend their spelling, or give the table a language column.",
+    )
+
+
+@warning_check
+def words_are_ranked(words: int, min_count: int) -> Finding:
+    """At least one word has enough uses to be ranked."""
+    return Finding(
+        words,
+        f"{words:,} words are ranked.",
+        f"Too few occur {min_count} times in two periods; add text, or lower min_count in [controls].",
+    )
+
+
+@warning_check
+def words_have_etymologies(top: pl.DataFrame) -> Finding:
+    """The table of etymologies knows three quarters of the top content words."""
+    unknown = top["has_origin"].null_count()
+    return Finding(
+        unknown <= len(top) / 4,
+        f"The table lacks {unknown} of the {len(top)} top content words.",
+        "Experiments leave them out; name a fuller table in [etymology].",
+    )
+
+
+@warning_check
+def effect_is_measured(effects: pl.DataFrame, remedy: str) -> Finding:
+    """At least one comparison has enough words for a test."""
+    measured = len(effects.drop_nulls("effect"))
+    return Finding(measured, f"Comparisons with enough words for a test: {measured}.", remedy)
+
+
+@warning_check
+def targets_are_scored(evaluation: pl.DataFrame) -> Finding:
+    """Each gold word has a score in the study."""
+    targets, scored, missing = evaluation.select("targets", "scored", "without_score").row(0)
+    return Finding(
+        not missing, f"{scored} of {targets} targets have a score.", f"These are too rare or absent: {missing}"
+    )

@@ -1,0 +1,1 @@
+"""The three experiments of the SGNS thesis, and their nulls."""

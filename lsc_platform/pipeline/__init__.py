@@ -1,1 +1,0 @@
-"""The stages of a study, and the engine that keeps their artefacts current."""

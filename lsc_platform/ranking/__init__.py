@@ -1,0 +1,1 @@
+"""Noise flags, and the ranked lists of changed words."""

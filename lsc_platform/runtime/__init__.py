@@ -1,1 +1,0 @@
-"""What every stage stands on: safe writes, caches, users' tables and workers."""

@@ -1,0 +1,94 @@
+"""Keep `results/<study>/` equal to the study's edition, and say there what is outdated."""
+
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+import polars as pl
+
+from lsc_platform.files.digests import digest
+from lsc_platform.files.spreadsheets import write_csv
+from lsc_platform.files.writing import atomic
+from lsc_platform.store.artefacts import RESULT_FILES, Artefact, Artefacts, Node
+from lsc_platform.store.editions import next_edition, read_edition, write_edition
+from lsc_platform.store.results_folder import WITHDRAWN, ResultsFolder
+from lsc_platform.store.store import Store
+
+NOTE = "OUTDATED.txt"
+
+
+def publish(store: Store, study: str, nodes: Sequence[Node], find_current: Callable[[], Artefacts]) -> None:
+    """Withdraw first and write afterwards, so that old and new files never lie side by side."""
+    with store.lock(study, "results"):
+        current, before = find_current(), read_edition(store, study, nodes)
+        edition = next_edition(before, current)
+        folder = ResultsFolder(store.folder.results(study), store.studies / study / "published.json")
+        shown = {item.node for item in edition}
+        assets = dict.fromkeys(node.asset for node in nodes)
+        incomplete = {node.asset for node in nodes if node not in shown}
+        versions = {asset: _version(edition.all(asset)) for asset in assets}
+        changed = [asset for asset in assets if not folder.shows(asset, versions[asset])]
+        if changed:
+            _write_note(folder.path, [f"This folder is being rewritten. If no run is going on, run: lsc run {study}"])
+        for asset in changed:
+            if not folder.has_version(asset, versions[asset]):
+                folder.withdraw(asset)
+        for asset in folder.assets() - assets.keys():
+            folder.remove(asset)
+            folder.remove_withdrawn(asset)
+        write_edition(store, study, edition)
+        for asset in changed:
+            folder.write(asset, versions[asset], _writers(edition.all(asset)))
+        for asset in assets.keys() - incomplete:
+            folder.remove_withdrawn(asset)
+        _write_note(folder.path, _note(study, nodes, edition, current, folder))
+
+
+def _version(artefacts: list[Artefact]) -> str | None:
+    has_results = any(item.has_results for item in artefacts)
+    return digest([(item.node, item.record.version) for item in artefacts]) if has_results else None
+
+
+def _writers(artefacts: list[Artefact]) -> Iterator[tuple[str, Callable[[Path], object]]]:
+    """Each file of one asset's results, with a function that writes it."""
+    for name in dict.fromkeys(name for item in artefacts for name in item.record.results):
+        table = pl.concat(item.table(name) for item in artefacts if name in item.record.results)
+        yield f"{name}.parquet", table.write_parquet
+        yield f"{name}.csv", partial(write_csv, table)
+    for item in artefacts:
+        for name in item.result_files:
+            yield name, partial(shutil.copyfile, item.path / RESULT_FILES / name)
+
+
+def outdated_assets(edition: Artefacts, current: Artefacts) -> list[str]:
+    """The assets whose results in the edition are not what a run would give now."""
+    versions = {item.node: item.record.version for item in current}
+    stale = (item for item in edition if item.has_results and versions.get(item.node) != item.record.version)
+    return list(dict.fromkeys(item.node.asset for item in stale))
+
+
+def _note(
+    study: str, nodes: Sequence[Node], edition: Artefacts, current: Artefacts, folder: ResultsFolder
+) -> list[str]:
+    shown, with_results = {item.node for item in edition}, {item.node.asset for item in edition if item.has_results}
+    sections = {
+        "Outdated, as the study's files, settings or code have changed since:": [
+            name for asset in outdated_assets(edition, current) for name in folder.files(asset)
+        ],
+        f"Withdrawn to {WITHDRAWN}/, as they do not belong with the newer files here:": folder.withdrawn_files(),
+        "Missing from the files here:": [
+            str(node) for node in nodes if node.asset in with_results and node not in shown
+        ],
+    }
+    parts = ["\n  ".join([title, *names]) for title, names in sections.items() if names]
+    return [*parts, f"To see why: lsc status {study}\nTo bring all up to date: lsc run {study}"] if parts else []
+
+
+def _write_note(folder: Path, paragraphs: list[str]) -> None:
+    path, text = folder / NOTE, "\n\n".join(paragraphs) + "\n"
+    if not paragraphs:
+        path.unlink(missing_ok=True)
+    elif not path.is_file() or path.read_bytes() != text.encode():
+        with atomic(path) as partial_note:
+            partial_note.write_bytes(text.encode())
