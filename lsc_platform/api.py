@@ -181,7 +181,7 @@ def run_study(
     run_now(planner, until, device, workers, cluster)
     for notice in notices(planner):
         warnings.warn(notice, stacklevel=2)
-    return _with_warnings(Results.of(planner))
+    return _with_warnings(Results.of(planner.afresh()))
 
 
 def _with_warnings(results: Results) -> Results:

@@ -14,6 +14,7 @@ import tomlkit
 from lsc_platform.compute.events import Built
 from lsc_platform.compute.workers import Workers
 from lsc_platform.defs.driver import Driver
+from lsc_platform.defs.metadata import describe
 from lsc_platform.defs.planner import Planner
 from lsc_platform.study.folder import DataFolder
 
@@ -94,6 +95,11 @@ class Site:
 
     def versions(self, name="study"):
         return {item.node: item.record.version for item in self.planner(name).latest()}
+
+    def assert_columns_are_described(self):
+        for artefact in self.planner().latest():
+            if schema := describe(artefact).get("dagster/column_schema"):
+                assert [column.name for column in schema.columns if not column.description] == [], artefact.node
 
     def start(self, *arguments, **options):
         environment = os.environ | {"LSC_DATA": str(self.root), "COLUMNS": "160"}

@@ -24,6 +24,10 @@ def observe(definitions, instance):
         instance.report_runless_asset_event(event)
 
 
+def stale_resolver(definitions, instance):
+    return CachingStaleStatusResolver(instance, definitions.resolve_asset_graph(), LoadingContextForTest(instance))
+
+
 def _has_failed(instance, planner, node):
     key, partition = asset_key(planner.study, node.asset), partition_key(node)
     if partition:
@@ -57,7 +61,7 @@ def compared(folder, instance, study="study"):
     """What `lsc status` says of each partition, once it is shown that Dagster says the same."""
     definitions, planner = build_definitions(folder), Planner.load(study, folder)
     observe(definitions, instance)
-    resolver = CachingStaleStatusResolver(instance, definitions.resolve_asset_graph(), LoadingContextForTest(instance))
+    resolver = stale_resolver(definitions, instance)
     checks, shown = planner.checked().failed_checks(), {}
     for node, status in planner.statuses().items():
         ours = _IN_DAGSTER[status.state], bool(status.failure), [check.name for at, check in checks if at == node]

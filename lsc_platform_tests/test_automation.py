@@ -3,7 +3,7 @@
 import dagster as dg
 import pytest
 
-from lsc_platform.defs.driver.liveness import close_dead_runs
+from lsc_platform.defs.driver.liveness import LOCK_TAG, close_dead_runs
 from lsc_platform.defs.studies import build_definitions
 from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS, made_up_text
 from lsc_platform_tests.test_statuses import materialise
@@ -26,7 +26,7 @@ class Automation:
         (request,) = tick.run_requests
         job = self.definitions.resolve_job_def("study_refresh")
         result = job.execute_in_process(request.run_config, self.instance, tags=request.tags, raise_on_error=False)
-        launched = self.instance.get_runs(dg.RunsFilter(tags={"lsc/launched_by": result.run_id}))
+        launched = self.instance.get_runs(dg.RunsFilter(tags={"lsc/launched_by": result.run_id[:8]}))
         events = (entry.asset_materialization for run in launched for entry in self.instance.all_logs(run.run_id))
         return {(each.asset_key.path[1], each.partition): each.metadata["outcome"].value for each in events if each}
 
@@ -102,7 +102,7 @@ def test_only_a_run_that_should_hold_a_lock_is_taken_for_dead(two, monkeypatch):
         return run.run_id
 
     refresh = build_definitions(two.folder).resolve_job_def("study_refresh")
-    runs = [started(users_own), started(users_own, **{"lsc/locked_run": "of a run that it repeats"}), started(refresh)]
+    runs = [started(users_own), started(users_own, **{LOCK_TAG: "of a run that it repeats"}), started(refresh)]
     for seconds, expected in ((60, [False, False, False]), (-1, [False, False, True])):
         monkeypatch.setattr("lsc_platform.defs.driver.liveness._SECONDS_TO_TAKE_THE_LOCK", seconds)
         close_dead_runs(two.instance, two.planner().store)

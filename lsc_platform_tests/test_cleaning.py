@@ -2,7 +2,7 @@ import pytest
 
 from lsc_platform.cli.clean import clean_store
 from lsc_platform.errors import UserError
-from lsc_platform.files.writing import files_under
+from lsc_platform.files.writing import files_under, remove
 from lsc_platform.store.runs import in_use
 from lsc_platform_tests.corpora import SMALL_SGNS
 
@@ -35,6 +35,10 @@ def test_clean_frees_only_what_is_superseded(site):
     clean(site)
     assert len(packs(site, "models")) == 6  # the real corpus and two shuffles, in two periods, for the last seed
     assert outside_the_store() == before
+    for path in site.root.glob("store/studies/study/sgns_replicas/*/*"):  # as if its step had not ended
+        remove(path)
+    clean(site)
+    assert site.run("ranked_change")["sgns_replicas en"].record.metadata["models trained now"] == 0
     site.write("studies/study.toml", "broken")
     clean(site, everything=True)
     site.study(**SMALL, seed=2)

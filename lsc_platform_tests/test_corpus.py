@@ -1,4 +1,4 @@
-"""From files to the token table, through the engine."""
+"""From files to the token table, in real runs."""
 
 import re
 

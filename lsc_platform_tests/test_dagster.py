@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 from lsc_platform.defs.instance import open_instance
-from lsc_platform.defs.metadata import describe, plain_markdown, quoted
+from lsc_platform.defs.metadata import plain_markdown, quoted
 from lsc_platform.defs.studies import build_definitions
 from lsc_platform.errors import OutdatedWarning, UserError
 from lsc_platform.study.folder import DataFolder
@@ -22,12 +22,6 @@ def latest(instance, asset, partition=None):
     return instance.fetch_materializations(wanted, limit=1).records[0].asset_materialization
 
 
-def assert_columns_are_described(site):
-    for artefact in site.planner().latest():
-        if schema := describe(artefact).get("dagster/column_schema"):
-            assert [column.name for column in schema.columns if not column.description] == [], artefact.node
-
-
 @pytest.fixture(scope="module")
 def presets(tmp_path_factory):
     return build_definitions(DataFolder(tmp_path_factory.mktemp("empty")))
@@ -37,7 +31,7 @@ def test_assets_have_inputs_versions_kinds_groups_and_described_checks(presets):
     dg.Definitions.validate_loadable(presets)
     graph = presets.resolve_asset_graph()
     for node in graph.asset_nodes:
-        assert node.description and node.kinds and node.group_name.startswith(f"{node.key.path[0]}/")
+        assert node.description and node.kinds and node.group_name.split("/")[0] == node.key.path[0]
         assert node.is_observable == node.group_name.endswith("/sources") == (node.code_version is None)
         assert all(check.description for check in node.assets_def.check_specs)
     groups = {name: graph.get(dg.AssetKey(["demo", name])).group_name for name in ("sgns_controls", "senses")}
@@ -119,7 +113,7 @@ def test_lsc_run_is_asset_runs_with_metadata_and_a_log_of_what_was_built(finishe
     assert "cosine_similarity" in [column.name for column in metadata["dagster/column_schema"].value.columns]
     assert metadata["plot"].value.startswith("![plot](data:image/png;base64,iVBOR")
     assert f"| {finished.result('sgns_change')['word'][0]} |" in metadata["preview"].value
-    assert_columns_are_described(finished)
+    finished.assert_columns_are_described()
 
 
 def test_load_asset_value_gives_a_table_or_says_why_not(finished):
@@ -132,7 +126,7 @@ def test_load_asset_value_gives_a_table_or_says_why_not(finished):
     assert load("frequencies", partition_key="en|1800-1899").equals(
         finished.result("frequencies").filter(period="1800-1899")
     )
-    assert load("senses", input_definition_metadata={"table": "sense_change"}).equals(finished.result("sense_change"))
+    assert load("senses", metadata={"table": "sense_change"}).equals(finished.result("sense_change"))
     assert load("tokens")["period"].unique(maintain_order=True).to_list() == finished.planner().study.periods
     with pytest.raises(UserError, match="alignment en has no table"):
         load("alignment")

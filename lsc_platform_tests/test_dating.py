@@ -1,4 +1,4 @@
-"""Which of a document's dates counts, through the engine."""
+"""Which of a document's dates counts, in a real run."""
 
 import pytest
 

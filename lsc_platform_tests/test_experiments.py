@@ -131,6 +131,7 @@ def test_all_three_run_on_every_score_with_the_users_tables_and_decisions(site, 
         controls={"shuffles": 2, "seeds": 1},
     )
     site.run()
+    site.assert_columns_are_described()
     assert site.result("origin_experiment").select("method", "words", "other_words").rows() == [
         (name, 5, 4) for name in ("apd", "prt", "sgns")
     ]

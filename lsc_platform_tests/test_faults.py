@@ -149,8 +149,8 @@ def test_damaged_files_are_noticed_and_rebuilt(site, damage):
     for path in site.root.glob("store/studies/*/*/*/*/record.json"):
         damage(path)
     assert len(site.run("ranked_change")) == len(versions)
-    for path in [*files_under(site.root / "store"), *site.root.glob("results/**/*.csv")]:
-        if path.suffix in (".parquet", ".json", ".csv") and path.name != "format.json":
+    for path in files_under(site.root / "store"):
+        if path.suffix in (".parquet", ".json") and path.name != "format.json":
             damage(path)
     site.run("ranked_change")
     assert site.versions() == versions

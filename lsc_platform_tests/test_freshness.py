@@ -4,7 +4,9 @@ import os
 
 import pytest
 
-from lsc_platform.compute.events import Failed, Working
+from lsc_platform.compute.events import Built, Failed, Working
+from lsc_platform.errors import UserError
+from lsc_platform.store.runs import note_attempt
 from lsc_platform.study.narrowing import narrow
 from lsc_platform.study.schema import Study
 from lsc_platform_tests.corpora import SMALL_SGNS, made_up_text
@@ -148,3 +150,31 @@ def test_a_setting_of_one_language_builds_nothing_in_the_other(two):
     languages["fr"]["annotator"] = "blank:xx"
     two.study(**SETTINGS, languages=languages)
     assert set(two.run("tokens")) == {"tokens fr 1800-1899", "tokens fr 1900-1999"}
+
+
+def test_a_run_never_ends_well_with_its_targets_outdated(site):
+    site.add_texts()
+    site.study()
+    years = iter(range(1860, 1899))
+
+    def add_a_file(event):
+        if isinstance(event, Built):
+            site.write(f"raw/en/{(year := next(years))}.txt", made_up_text(year, 0))
+
+    with pytest.raises(UserError, match=r"changed while it was in use|kept changing"):
+        site.run("source_files", listener=add_a_file)
+
+    rivals = ["a run that was killed"]
+
+    def kill_a_rival(event):
+        if isinstance(event, Built) and event.node.asset == "names" and rivals:
+            note_attempt(site.planner().store, "study", event.node, rivals.pop())
+
+    assert "lemma_lists en" in site.run("lemma_lists", listener=kill_a_rival)
+
+
+def test_a_study_file_edited_during_a_run_leaves_no_result_that_looks_current(site):
+    site.add_texts()
+    site.study()
+    edit_during(site, "studies/study.toml", lambda _: site.study(words="lemma"), "counting")
+    assert not (site.root / "results/study/frequencies.csv").exists()

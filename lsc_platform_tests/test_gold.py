@@ -79,6 +79,7 @@ def test_tuning_runs_only_on_request_and_repeats_the_best(site):
     tuned_study(site, dimensions=[8, 10], windows=[4, 6], min_counts=[2], best=2, repeats=3)
     assert "sgns_tuning" not in {node.asset for node in site.planner().lineage.targets()}
     site.run("sgns_tuning")
+    site.assert_columns_are_described()
     searched, repeats = site.result("sgns_tuning"), site.result("tuning_repeats")
     assert searched["spearman"].to_list() == pytest.approx([0.6**0.5] * 4)  # one changed word first, three tied
     assert sorted(set(repeats.select("dimensions", "window").rows())) == sorted(
@@ -125,5 +126,6 @@ def test_encoder_benchmarks_as_a_command_and_as_assets(site, plain_encoder):
     site.study(contextual={"model": str(plain_encoder)}, gold={"dwug": "dwug", "wic": "wic"})
     site.run("dwug_benchmark")
     site.run("wic_benchmark")
+    site.assert_columns_are_described()
     assert dict(site.result("dwug_benchmark").select("metric", "spearman").rows()) == spearman
     assert site.result("wic_benchmark").select("set", "accuracy").rows() == [("en-en", 1), ("en-fr", 1)]

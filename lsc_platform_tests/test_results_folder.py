@@ -67,6 +67,7 @@ def test_a_table_that_lacks_a_language_says_so(site):
         site.run("frequencies")
     assert set(site.result("frequencies")["language"]) == {"en"}
     assert "frequencies fr 1800-1899" in (site.root / "results/study/OUTDATED.txt").read_text()
+    assert not (site.root / "results/study/outdated").exists()  # nothing there was ever wrong
 
 
 @pytest.mark.parametrize("seed", [1, 2], ids=["nothing changed", "new results"])

@@ -10,12 +10,14 @@ import sys
 import dagster as dg
 import pytest
 
+from lsc_platform.compute.events import Planned
+from lsc_platform.defs.driver.history import new_observations
 from lsc_platform.defs.instance import open_instance
 from lsc_platform.defs.studies import build_definitions
 from lsc_platform.errors import UserError
 from lsc_platform_tests.conftest import CHECKOUT
 from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS, made_up_text
-from lsc_platform_tests.statuses import compared, having
+from lsc_platform_tests.statuses import compared, having, observe, stale_resolver
 from lsc_platform_tests.test_faults import wait_for
 
 SETTINGS = {"sgns": SMALL_SGNS, "controls": {"shuffles": 0}}
@@ -72,6 +74,32 @@ def test_a_setting_of_one_language_leaves_no_mark_on_the_other_after_a_run(site)
     site.study(languages=languages | {"fr": languages["fr"] | {"annotator": "blank:xx"}})
     site.run("frequencies")
     assert set(shown(site).values()) == {"current", "missing"}
+
+
+def test_after_an_edit_that_only_the_sensor_saw_a_dropped_period_and_damage(site):
+    site.add_texts()
+    site.study(periods=["1800-1899", "1900-1954", "1955-1999"])
+    path = site.root / "raw/en/1850.txt"
+    unseen = [path.read_text()]
+
+    def edit_and_undo(event):
+        if isinstance(event, Planned) and unseen:
+            path.write_text("Another text.")
+            for observation in new_observations(site.instance, site.planner()):
+                site.instance.report_runless_asset_event(observation)
+            path.write_text(unseen.pop())
+
+    site.run(listener=edit_and_undo)
+    assert set(shown(site).values()) == {"current"}
+    site.study(periods=["1800-1899", "1900-1954"])
+    assert "names en" in having("stale", shown(site))
+    site.run()
+    (site.latest()["names en"].path / "names.parquet").write_text("damaged")
+    definitions = build_definitions(site.folder)
+    observe(definitions, site.instance)
+    assert stale_resolver(definitions, site.instance).get_status(dg.AssetKey(["study", "report"])).value == "STALE"
+    assert materialise(site, "report").success
+    assert set(shown(site).values()) == {"current"}
 
 
 def test_after_a_failed_check_that_warns_and_one_that_blocks(site):

@@ -1,16 +1,21 @@
 """What goes into a fingerprint, and the guard on the caches that are versioned by hand."""
 
 import ast
+import sys
 
 import grimp
 import pytest
 
+from lsc_platform.compute.events import Working
 from lsc_platform.contextual import settling
 from lsc_platform.defs.assets import ASSETS
+from lsc_platform.defs.recipes import AssetRecipe
+from lsc_platform.errors import UserError
 from lsc_platform.files.digests import digest
 from lsc_platform.files.writing import write_json
 from lsc_platform.store import cache, code
 from lsc_platform.store.artefacts import Node
+from lsc_platform.store.watching import stamp
 from lsc_platform_tests.corpora import PLANTED
 
 # For each cache: the module that fills it, and its version and its code's digest when someone last thought about both.
@@ -21,7 +26,12 @@ REVIEWED = {
     cache.MODELS: ("lsc_platform.sgns.replicas", 1, "?"),
     cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "?"),
 }
-PLUMBING = ("lsc_platform.store", "lsc_platform.errors", "lsc_platform.compute.work", "lsc_platform.compute.events", "lsc_platform.compute.processes", "lsc_platform.study.schema")  # fmt: skip
+PLUMBING = (
+    "lsc_platform.store",
+    "lsc_platform.compute.work",
+    "lsc_platform.compute.events",
+    "lsc_platform.study.schema",
+)
 
 
 def logic_of(module):
@@ -50,6 +60,8 @@ def test_code_that_fills_a_cache_changes_only_with_a_thought_for_its_version(kin
 
 def test_a_code_version_covers_every_module_that_the_import_linter_finds():
     graph = grimp.build_graph("lsc_platform", cache_dir=None)
+    for module in code.PLUMBING:
+        graph.remove_module(module)
     for module in {asset.build.__module__ for asset in ASSETS}:
         assert code.reached_from(module)[0] >= graph.find_upstream_modules(module)
 
@@ -102,4 +114,22 @@ def test_a_new_precision_encodes_every_period_again_and_a_processor_keeps_the_ol
         on_a_gpu.setattr(settling, "_choose_here", lambda *_: "float16")
         assert encoded() == [("float16", True)] * 2
     site.write("raw/en/1971.txt", f"The {PLANTED} of the song. " * 30)
-    assert encoded() == [("float16", True)]
+    assert [precision for precision, _ in encoded()] == ["float16"]
+
+
+def test_every_asset_is_listed_after_its_inputs():
+    modules = [sys.modules[name] for name in {asset.build.__module__ for asset in ASSETS}]
+    assert {value for module in modules for value in vars(module).values() if isinstance(value, AssetRecipe)} == set(
+        ASSETS
+    )
+    assert all(set(asset.ins) <= set(ASSETS[:place]) for place, asset in enumerate(ASSETS))
+
+
+def test_code_edited_during_a_run_stores_nothing(site, monkeypatch):
+    module = site.write("module.py", "edited later")
+    monkeypatch.setitem(code._stamps_when_read, module, stamp(module))
+    site.add_texts()
+    site.study()
+    with pytest.raises(UserError, match=r"module\.py changed after this program started"):
+        site.run("corpus", listener=lambda event: isinstance(event, Working) and module.write_text("edited"))
+    assert not [name for name in site.latest() if name.startswith("corpus")]

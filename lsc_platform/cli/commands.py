@@ -165,7 +165,7 @@ def benchmark(
 @app.command()
 def clean(
     everything: Annotated[
-        bool, typer.Option("--all", help="Also free annotation and vectors that no study uses now.")
+        bool, typer.Option("--all", help="Also free annotation, vectors and models that no study uses now.")
     ] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say how much would be freed.")] = False,
 ) -> None:

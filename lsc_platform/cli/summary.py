@@ -32,7 +32,7 @@ def print_summary(planner: Planner, until: str | None) -> None:
     for item in built:
         if advice := item.record.metadata.get("next step"):
             say(f"\n{advice}", "dim")
-    for note in [*Results.of(planner).caveats, *notices(planner)]:
+    for note in [*Results.of(planner.afresh()).caveats, *notices(planner)]:
         say(f"\n{note}", "yellow")
     results = planner.folder.results(planner.study.name)
     say(f"\nResults: {results}" if built.results() else f"\n{until} is current; it has no result table.")

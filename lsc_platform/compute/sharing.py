@@ -2,14 +2,16 @@
 
 import os
 import pickle
+import sys
 import threading
 import traceback
+import uuid
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
-from multiprocessing import connection
+from multiprocessing import AuthenticationError, connection
 from typing import Any
 
 from lsc_platform.compute.events import Event, Listener
@@ -20,8 +22,8 @@ from lsc_platform.compute.workers import Device, Workers
 class Loan:
     """What another process needs to use the lender's workers, and to tell it of events."""
 
-    address: str  # a socket that only this user can open
-    key: bytes
+    address: Any  # of a local socket
+    key: bytes  # without which it does not answer
     processes: int
     cluster: str | None
     device: Device
@@ -83,14 +85,16 @@ def lend(workers: Workers, listener: Listener) -> Iterator[Loan]:
 
     def serve() -> None:
         while not ended.is_set():
-            with suppress(EOFError, OSError):
+            with suppress(EOFError, OSError, AuthenticationError):
                 threading.Thread(target=_answer, args=(server.accept(), workers, listener), daemon=True).start()
 
-    with connection.Listener(backlog=128, authkey=key) as server:
+    # A name in place of a path, which a long TMPDIR would push past the system's limit.
+    address = f"\0lsc-{uuid.uuid4().hex}" if sys.platform == "linux" else None
+    with connection.Listener(address, backlog=128, authkey=key) as server:
         serving = threading.Thread(target=serve, daemon=True)
         serving.start()
         try:
-            yield Loan(str(server.address), key, workers.processes, workers.cluster, workers.device)
+            yield Loan(server.address, key, workers.processes, workers.cluster, workers.device)
         finally:
             ended.set()
             connection.Client(server.address).close()  # wakes it from waiting for a borrower

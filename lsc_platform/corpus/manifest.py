@@ -28,7 +28,8 @@ def absent_data(study: Study, folder: DataFolder) -> str | None:
     """Which source has nothing at its path, and the remedy."""
     for source in (source for language in study.languages.values() for source in language.sources):
         if is_absent(source, folder):
-            return f"There is no {folder.resolve(source.path)}. {fetching_advice(study, source) or 'Mend the path.'}"
+            remedy = fetching_advice(study, source) or "Mend the path."
+            return f"There are no files at {folder.resolve(source.path)}. {remedy}"
     return None
 
 

@@ -1,14 +1,17 @@
 """Each study's nightly schedule and its sensor, and the one sensor that observes the sources of all."""
 
+import time
+
 import dagster as dg
 
-from lsc_platform.defs.driver.history import new_observations
+from lsc_platform.defs.driver.history import History, new_observations
 from lsc_platform.defs.driver.liveness import close_dead_runs
 from lsc_platform.defs.keys import identifier
 from lsc_platform.defs.planner import Planner
 from lsc_platform.defs.refresh_job import RefreshConfig, renewable, run_config
 from lsc_platform.errors import UserError
 from lsc_platform.files.digests import digest
+from lsc_platform.store.artefacts import Node
 from lsc_platform.store.runs import is_busy
 from lsc_platform.store.store import Store
 from lsc_platform.study.folder import DataFolder
@@ -16,7 +19,9 @@ from lsc_platform.study.schema import Study
 
 _SECONDS_BETWEEN_REACTIONS = 60
 _SECONDS_BETWEEN_OBSERVATIONS = 10
+_REST_FOR_EACH_SECOND, _LONGEST_REST_SECONDS = 10, 300
 _STATE_TAG = "lsc/study_state"
+_REPORT = Node("report")
 
 
 def _request(planner: Planner) -> dg.RunRequest | dg.SkipReason:
@@ -82,14 +87,26 @@ def observing_sensor(folder: DataFolder, studies: list[str]) -> dg.SensorDefinit
         description="Observes the sources of the studies that have been run, and closes dead runs. It starts none.",
     )
     def observe_sources(context: dg.SensorEvaluationContext) -> dg.SensorResult:
-        store, observations, problems = Store(folder), [], []
-        close_dead_runs(context.instance, store)
-        for name in (name for name in studies if any(store.built_nodes(name))):
+        close_dead_runs(context.instance, Store(folder))
+        started = time.time()
+        if started < float(context.cursor or 0):
+            return dg.SensorResult(skip_reason="The corpora are large, so they are looked at less often.")
+        observations, problems = [], []
+        for name in studies:
             try:
-                observations += new_observations(context.instance, Planner.load(name, folder))
+                observations += _observe(context.instance, Planner.load(name, folder))
             except UserError as error:
                 problems.append(str(error))
+        rest = min(_REST_FOR_EACH_SECOND * (time.time() - started), _LONGEST_REST_SECONDS)
         nothing = None if observations else "\n".join(problems) or "No source has changed."
-        return dg.SensorResult(asset_events=list(observations), skip_reason=nothing)
+        return dg.SensorResult(asset_events=list(observations), skip_reason=nothing, cursor=str(time.time() + rest))
 
     return observe_sources
+
+
+def _observe(instance: dg.DagsterInstance, planner: Planner) -> list[dg.AssetObservation]:
+    has_report = History(instance, planner).last(_REPORT) is not None
+    if not has_report and not any(planner.store.built_nodes(planner.study.name)):
+        return []  # its corpus may be huge, and nothing stands on it yet
+    is_outdated = has_report and not is_busy(planner.store) and planner.statuses()[_REPORT].state != "current"
+    return new_observations(instance, planner, is_outdated)

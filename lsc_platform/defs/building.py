@@ -7,12 +7,10 @@ from lsc_platform.compute.events import Progress
 from lsc_platform.compute.workers import Workers
 from lsc_platform.defs.planner import Planner
 from lsc_platform.defs.recipes import Sighting, SourceRecipe, Step
-from lsc_platform.errors import ChangedMeanwhileError
-from lsc_platform.files.digests import digest
 from lsc_platform.files.writing import PARTIAL_PREFIX, atomic, remove
 from lsc_platform.store.artefacts import CHART, Artefact, Artefacts, Node
+from lsc_platform.store.code import require_same_code
 from lsc_platform.store.sealing import seal
-from lsc_platform.store.watching import require_untouched
 from lsc_platform.study.narrowing import narrow
 
 
@@ -44,7 +42,8 @@ def reuse_or_build(
             try:
                 output = recipe.build(step)
             finally:  # an error may be no more than the sign of an edit
-                _require_unchanged(step.sightings, planner, node)
+                require_same_code()
+                planner.require_unchanged_sources(node)
             assert [check.name for check in output.checks] == [check.name for check in recipe.checks], node
             output.metadata["seconds"] = round(time.monotonic() - started, 1)
             if output.chart is not None:
@@ -57,17 +56,6 @@ def reuse_or_build(
 
 
 def _sightings(planner: Planner, node: Node) -> dict[SourceRecipe, Sighting]:
-    """The node's sources, which must still be as its fingerprint has them."""
-    found = {}
-    for source in planner.lineage.sources_of(node):
-        recipe = planner.lineage.sources[source.asset]
-        found[recipe] = planner.look_at(source)
-        if not recipe.covers_study and digest(found[recipe].content) != planner.observations[source].version:
-            raise ChangedMeanwhileError(f"The source {source}")
-    return found
-
-
-def _require_unchanged(sightings: dict[SourceRecipe, Sighting], planner: Planner, node: Node) -> None:
-    for sighting in sightings.values():
-        require_untouched(sighting.files)
-    _sightings(planner, node)  # sees a file that was added
+    recipes = planner.lineage.sources
+    own = (source for source in planner.lineage.sources_of(node) if not recipes[source.asset].covers_study)
+    return {recipes[source.asset]: planner.sighting(source) for source in own}

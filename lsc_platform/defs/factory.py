@@ -41,7 +41,7 @@ def _asset(lineage: Lineage, recipe: AssetRecipe) -> dg.AssetsDefinition:
     @dg.asset(
         key=key,
         description=recipe.description,
-        group_name=f"{identifier(study.name)}/{recipe.group}",
+        group_name="/".join(filter(None, (identifier(study.name), recipe.group))),
         kinds=set(recipe.kinds),
         ins={
             name: dg.AssetIn(asset_key(study, name), dagster_type=Artefacts)

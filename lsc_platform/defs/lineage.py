@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cache, cached_property
 
 from lsc_platform.defs.assets import ASSETS
 from lsc_platform.defs.recipes import AssetRecipe, SourceRecipe
@@ -21,8 +21,12 @@ class Lineage:
         self.sources: dict[str, SourceRecipe] = {
             source.name: source for asset in self.assets.values() for source in asset.deps if source.when(study)
         }
+        # The planner asks these of every partition after every run.
+        self.nodes = cache(self._nodes)
+        self.upstream = cache(self._upstream)
+        self.version = cache(self._version)
 
-    def nodes(self, name: str) -> list[Node]:
+    def _nodes(self, name: str) -> list[Node]:
         """The partitions of an asset or a source."""
         by = self.assets[name].by if name in self.assets else self.sources[name].by
         languages = [None] if by == "study" else list(self.study.languages)
@@ -61,7 +65,7 @@ class Lineage:
     def deps(self, asset: str) -> list[str]:
         return [source.name for source in self.assets[asset].deps if source.name in self.sources]
 
-    def upstream(self, node: Node) -> list[Node]:
+    def _upstream(self, node: Node) -> list[Node]:
         return self._overlapping(node, self.inputs(node.asset))
 
     def sources_of(self, node: Node) -> list[Node]:
@@ -84,8 +88,13 @@ class Lineage:
                 wanted.update(self.upstream(node))
         return [node for node in self.all_nodes if node in wanted]
 
-    def version(self, asset: str, language: str | None = None) -> str:
-        """Of the asset's code and the settings that it reads. For all languages, it is Dagster's code version."""
+    def _version(self, asset: str, language: str | None = None) -> str:
+        """Of the asset's code, its settings and the partitions it gathers. With no language: Dagster's code version."""
         recipe = self.assets[asset]
         _, settings = narrow(self.study, recipe.settings, language)
-        return digest(code_version(recipe.build.__module__), settings)
+        gathered: dict[str, list[object]] = {
+            "period": [],
+            "language": [self.study.periods],
+            "study": [self.study.periods, *self.study.languages],
+        }
+        return digest(code_version(recipe.build.__module__), settings, gathered[recipe.by] if recipe.ins else None)

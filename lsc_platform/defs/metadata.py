@@ -18,6 +18,7 @@ from lsc_platform.study.folder import DataFolder
 
 _PREVIEW_ROWS = 10
 _CELL_CHARACTERS = 120
+_HARMLESS = re.compile(r"(?:[^\W_]|[ ,.;:%'()-]|(?<=[^\W_])_(?=[^\W_]))*")  # nothing that Markdown acts on
 
 
 def plain_markdown(value: object) -> str:
@@ -72,7 +73,7 @@ def check_results(artefact: Artefact) -> list[dg.AssetCheckResult]:
             check_name=check.name,
             passed=check.passed,
             severity=dg.AssetCheckSeverity.ERROR if check.blocks else dg.AssetCheckSeverity.WARN,
-            description=check.finding,
+            description=check.finding if _HARMLESS.fullmatch(check.finding) else quoted(check.finding),
             metadata={"finding": check.finding},
         )
         for check in artefact.record.checks

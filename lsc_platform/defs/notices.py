@@ -20,7 +20,8 @@ def notices(planner: Planner) -> list[str]:
         f"a filled sheet counts once it is in annotations/{name}/."
         for path in edited_copies(planner.folder.results(name))
     ]
-    return unread + edited
+    is_edited = planner.afresh() is not planner
+    return unread + edited + [f"The study file changed during the run. Run again: lsc run {name}"] * is_edited
 
 
 def _unread_annotations(planner: Planner) -> list[Path]:

@@ -6,13 +6,14 @@ from typing import Literal, Self
 
 from lsc_platform.defs.lineage import Lineage
 from lsc_platform.defs.recipes import Place, Sighting
-from lsc_platform.errors import UserError
+from lsc_platform.errors import ChangedMeanwhileError, UserError
 from lsc_platform.files.digests import digest
 from lsc_platform.store.artefacts import Artefact, Artefacts, Node
 from lsc_platform.store.editions import read_edition
 from lsc_platform.store.publishing import publish
 from lsc_platform.store.runs import failure
 from lsc_platform.store.store import Store
+from lsc_platform.store.watching import require_untouched
 from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.loading import load_study
 from lsc_platform.study.schema import Study
@@ -45,12 +46,21 @@ class Planner:
         self.store = Store(folder)
         self.lineage = Lineage(study)
         self._observations = observations
+        self._sightings: dict[Node, Sighting] = {}
 
     @classmethod
     def load(cls, name: str, folder: DataFolder) -> Self:
         return cls(load_study(name, folder), folder)
 
-    def look_at(self, source: Node) -> Sighting:
+    def afresh(self) -> "Planner":
+        """Itself, unless the study file has since been edited into another study."""
+        try:
+            study = load_study(self.study.name, self.folder)
+        except UserError:  # half-way through an edit, or a study that never had a file
+            return self
+        return self if study == self.study else Planner(study, self.folder)
+
+    def _look_at(self, source: Node) -> Sighting:
         return self.lineage.sources[source.asset].look(Place(self.study, self.folder, source.language or ""))
 
     @property
@@ -64,15 +74,35 @@ class Planner:
 
     def _observe(self, source: Node) -> Observation:
         try:
-            sighting = self.look_at(source)
+            sighting = self._look_at(source)
         except UserError as error:
             return Observation(digest(str(error)), obstacle=str(error))
         inside = str(self.folder.annotations(""))
         annotations = frozenset(path for path in sighting.files if str(path).startswith(inside))
         return Observation(digest(sighting.content), len(sighting.files), annotations)
 
+    def sighting(self, source: Node) -> Sighting:
+        """The source in full, as it was observed. Listing a large corpus takes seconds, so this is kept."""
+        if source not in self._sightings:
+            sighting = self._look_at(source)
+            if digest(sighting.content) != self.observations[source].version:
+                raise ChangedMeanwhileError(f"The source {source}")
+            self._sightings[source] = sighting
+        return self._sightings[source]
+
+    def require_unchanged_sources(self, node: Node) -> None:
+        """For the end of a step, which must have read what its fingerprint says."""
+        for source in self.lineage.sources_of(node):
+            if sighting := self._sightings.pop(source, None):
+                require_untouched(sighting.files)
+                if source.language:  # steps read no file of these but those sighted, so a new one can wait
+                    self._sightings[source] = sighting
+                else:
+                    self.sighting(source)
+
     def look_again(self) -> bool:
         """Whether any source has changed."""
+        self._sightings.clear()
         before, self._observations = self._observations, None
         return self.observations != before
 
@@ -103,7 +133,9 @@ class Planner:
         inputs = Artefacts(tuple(latest[each] for each in upstream if each in latest))
         if latest[node].record.fingerprint != self.fingerprint(node, inputs):
             return "stale"
-        return "current" if all(earlier[each].state == "current" for each in upstream) else "stale upstream"
+        if all(earlier[each].state == "current" for each in upstream):
+            return "current"
+        return "stale" if self.lineage.assets[node.asset].covers_study else "stale upstream"
 
     def latest(self) -> Artefacts:
         """The last good artefact of every partition that has one."""
@@ -122,4 +154,6 @@ class Planner:
         return read_edition(self.store, self.study.name, self.lineage.all_nodes)
 
     def publish(self) -> None:
-        publish(self.store, self.study.name, self.lineage.all_nodes, self.current)
+        """By the study file as it is now, so that a long run never passes off old settings' results as current."""
+        now = self.afresh()
+        publish(self.store, self.study.name, now.lineage.all_nodes, now.current)

@@ -16,7 +16,7 @@ from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.schema import Study
 
 Partitioning = Literal["period", "language", "study"]
-Group = Literal["corpus", "sgns", "contextual", "ranking", "experiments", "evaluation", "on_request"]
+Group = Literal["corpus", "sgns", "contextual", "ranking", "experiments", "evaluation", "on_request", None]
 GPU_POOL = "gpu"
 
 
@@ -128,7 +128,7 @@ def study_asset(
 
     `by` partitions it by language and period, by language, or not at all. Those of `ins` and `deps` that a study
     lacks are left out. `settings` are dotted keys of the study file, in which "*" is the partition's language.
-    A control starts only when the raw tables are done.
+    `group` lies within the study's own group. A control starts only when the raw tables are done.
     """
 
     def declare(build: Callable[[Step], Output]) -> AssetRecipe:

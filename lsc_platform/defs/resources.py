@@ -1,4 +1,7 @@
-"""Where work runs. That belongs to the machine, so it is never part of a study."""
+"""Where work runs, which belongs to the machine and never to a study, and the session of a run launched in Dagster.
+
+Opening that session can take as long as the study does: it first launches runs for the inputs that are outdated.
+"""
 
 import os
 from collections.abc import Iterator

@@ -63,7 +63,8 @@ def _study_definitions(lineage: Lineage, folder: DataFolder) -> dg.Definitions:
     def with_notes(spec: dg.AssetSpec) -> dg.AssetSpec:
         name = spec.key.path[-1]
         if no_data and name in ("texts", "report"):
-            return spec.replace_attributes(description=f"{no_data}\n\n{spec.description}")
+            # Of all this, only the kind is in sight on the graph.
+            return spec.replace_attributes(description=f"{no_data}\n\n{spec.description}", kinds={"no_data"})
         if name == "report" and (server := os.environ.get(ADDRESS_VARIABLE)):
             address = report_address(server, study.name)
             linked = spec.replace_attributes(description=f"[Open the report]({address})\n\n{spec.description}")

@@ -8,6 +8,7 @@ from lsc_platform.store.artefacts import Artefact, Node
 from lsc_platform.store.cache import KINDS
 from lsc_platform.store.editions import read_edition
 from lsc_platform.store.runs import ATTEMPT, exclusive
+from lsc_platform.store.sealing import whole_record
 from lsc_platform.store.store import LATEST, Store
 
 IsWanted = Callable[[str, Node], bool]
@@ -32,12 +33,16 @@ def _unneeded(store: Store, is_wanted: IsWanted) -> list[Path]:
 
 
 def _superseded(store: Store) -> list[Path]:
-    """A renamed study or a moved boundary wants its annotation back, so what is precious stays, used or not."""
-    caches = store.folder.store / "cache"
-    precious = {
-        pack for kind in KINDS if kind.is_precious for pack in caches.glob(f"{kind.name}/{kind.release()}-*/[!.]*")
+    """A renamed study or a moved boundary wants its annotation back, and an unfinished step all that it has cached."""
+    records = filter(None, map(whole_record, store.studies.glob("*/*/*/[!.]*/")))
+    once_used = {store.folder.store / name for record in records for name in record.cached}
+    spared = {
+        pack
+        for kind in KINDS
+        for pack in (store.folder.store / "cache" / kind.name).glob(f"{kind.release()}-*/[!.]*")
+        if kind.is_precious or pack not in once_used
     }
-    return [path for path in _unneeded(store, lambda study, node: True) if path not in precious]
+    return [path for path in _unneeded(store, lambda study, node: True) if path not in spared]
 
 
 def _size(paths: list[Path]) -> int:

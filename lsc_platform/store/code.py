@@ -6,8 +6,10 @@ from functools import cache
 from importlib import metadata
 from pathlib import Path
 
+from lsc_platform.errors import UserError
 from lsc_platform.files.digests import digest, file_digest
 from lsc_platform.files.writing import files_under
+from lsc_platform.store.watching import Stamp, is_untouched, stamp
 
 _PACKAGE = "lsc_platform"
 _ROOT = Path(__file__).parents[2]
@@ -16,6 +18,9 @@ _IMPORT = re.compile(r"(?m)^ *(?:from ([\w.]+) import (\([^)]*\)|.*)|import ([\w
 _DISTRIBUTIONS = {"sklearn": "scikit-learn", "vl_convert": "vl-convert-python"}
 # They decide where and when work runs, never what comes out.
 _NO_EFFECT_ON_RESULTS = {"distributed", "filelock", "loky", "rich"}
+# Nor do these of ours. What the sources find is versioned by its content.
+PLUMBING = {"lsc_platform.errors", "lsc_platform.compute.workers", "lsc_platform.defs.sources"}
+_stamps_when_read: dict[Path, Stamp] = {}
 
 
 @cache
@@ -26,6 +31,13 @@ def code_version(module: str) -> str:
     return digest([(_text(each), _templates(each)) for each in sorted(own)], versions)
 
 
+def require_same_code() -> None:
+    """Modules are imported when first needed, so after an edit this process no longer runs what it has versioned."""
+    for path, before in list(_stamps_when_read.items()):
+        if not is_untouched(path, before):
+            raise UserError(f"{path} changed after this program started. Start it again; finished work is kept.")
+
+
 def reached_from(module: str) -> tuple[set[str], set[str]]:
     """Our modules that it imports, directly or not, and the libraries that those import."""
     own, others, waiting = set(), set(), [module]
@@ -33,7 +45,7 @@ def reached_from(module: str) -> tuple[set[str], set[str]]:
         name = waiting.pop()
         if not name.startswith(_PACKAGE):
             others.add(name.partition(".")[0])
-        elif name not in own:
+        elif name not in own and name not in PLUMBING:
             own.add(name)
             waiting.extend(_imports(name))
     return own, others - sys.stdlib_module_names - _NO_EFFECT_ON_RESULTS
@@ -56,6 +68,7 @@ def source_file(module: str) -> Path | None:
 def _text(module: str) -> str:
     path = source_file(module)
     assert path is not None, module
+    _stamps_when_read[path] = stamp(path)
     lines = path.read_text(encoding="utf-8").splitlines()
     return "\n".join(line for line in lines if line.strip() and not line.lstrip().startswith("#"))
 

@@ -12,7 +12,7 @@ from lsc_platform.files.spreadsheets import write_csv
 from lsc_platform.files.writing import atomic
 from lsc_platform.store.artefacts import RESULT_FILES, Artefact, Artefacts, Node
 from lsc_platform.store.editions import next_edition, read_edition, write_edition
-from lsc_platform.store.results_folder import WITHDRAWN, ResultsFolder
+from lsc_platform.store.results_folder import WITHDRAWN, ResultFile, ResultsFolder
 from lsc_platform.store.store import Store
 
 NOTE = "OUTDATED.txt"
@@ -32,14 +32,14 @@ def publish(store: Store, study: str, nodes: Sequence[Node], find_current: Calla
         if changed:
             _write_note(folder.path, [f"This folder is being rewritten. If no run is going on, run: lsc run {study}"])
         for asset in changed:
-            if not folder.has_version(asset, versions[asset]):
+            if not folder.has_version(asset, versions[asset]) and not _only_grows(asset, before, edition, folder):
                 folder.withdraw(asset)
         for asset in folder.assets() - assets.keys():
             folder.remove(asset)
             folder.remove_withdrawn(asset)
         write_edition(store, study, edition)
         for asset in changed:
-            folder.write(asset, versions[asset], _writers(edition.all(asset)))
+            folder.write(asset, versions[asset], _files(edition.all(asset)))
         for asset in assets.keys() - incomplete:
             folder.remove_withdrawn(asset)
         _write_note(folder.path, _note(study, nodes, edition, current, folder))
@@ -50,15 +50,20 @@ def _version(artefacts: list[Artefact]) -> str | None:
     return digest([(item.node, item.record.version) for item in artefacts]) if has_results else None
 
 
-def _writers(artefacts: list[Artefact]) -> Iterator[tuple[str, Callable[[Path], object]]]:
-    """Each file of one asset's results, with a function that writes it."""
+def _only_grows(asset: str, before: Artefacts, edition: Artefacts, folder: ResultsFolder) -> bool:
+    """Whether the asset has gained partitions, and those in the folder are all still right."""
+    old, new = ({(item.node, item.record.version) for item in each.all(asset)} for each in (before, edition))
+    return old <= new and folder.has_version(asset, _version(before.all(asset)))
+
+
+def _files(artefacts: list[Artefact]) -> Iterator[ResultFile]:
     for name in dict.fromkeys(name for item in artefacts for name in item.record.results):
         table = pl.concat(item.table(name) for item in artefacts if name in item.record.results)
-        yield f"{name}.parquet", table.write_parquet
-        yield f"{name}.csv", partial(write_csv, table)
+        yield ResultFile(f"{name}.parquet", _version(artefacts), table.write_parquet)
+        yield ResultFile(f"{name}.csv", _version(artefacts), partial(write_csv, table))
     for item in artefacts:
         for name in item.result_files:
-            yield name, partial(shutil.copyfile, item.path / RESULT_FILES / name)
+            yield ResultFile(name, item.record.version, partial(shutil.copyfile, item.path / RESULT_FILES / name))
 
 
 def outdated_assets(edition: Artefacts, current: Artefacts) -> list[str]:
@@ -82,7 +87,11 @@ def _note(
         ],
     }
     parts = ["\n  ".join([title, *names]) for title, names in sections.items() if names]
-    return [*parts, f"To see why: lsc status {study}\nTo bring all up to date: lsc run {study}"] if parts else []
+    return (
+        [f"These results are not up to date. Run: lsc run {study}\nTo see why: lsc status {study}", *parts]
+        if parts
+        else []
+    )
 
 
 def _write_note(folder: Path, paragraphs: list[str]) -> None:

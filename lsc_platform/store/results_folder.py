@@ -3,7 +3,7 @@
 import filecmp
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from lsc_platform.files.digests import file_digest
 from lsc_platform.files.writing import put_in_place, read_json, scratch, write_json
@@ -12,12 +12,18 @@ WITHDRAWN = "outdated"
 _EDITED = ".edited-"
 
 
+class ResultFile(NamedTuple):
+    name: str
+    version: str | None  # of the artefacts that it is made from
+    write: Callable[[Path], object]
+
+
 def edited_copies(results: Path) -> list[Path]:
     return sorted(results.rglob(f"*{_EDITED}*"))
 
 
 class ResultsFolder:
-    """Its ledger has each asset's version, and the size, time and digest of each file as we wrote it."""
+    """Its ledger has each asset's version, and the size, time, digest and version of each file as we wrote it."""
 
     def __init__(self, path: Path, ledger_path: Path) -> None:
         self.path = path
@@ -42,16 +48,19 @@ class ResultsFolder:
         """Whether the asset's files are of this version, and all are as we wrote them."""
         return self.has_version(asset, version) and all(self._is_ours(*each) for each in self.files(asset).items())
 
-    def write(self, asset: str, version: str | None, writers: Iterable[tuple[str, Callable[[Path], object]]]) -> None:
+    def write(self, asset: str, version: str | None, files: Iterable[ResultFile]) -> None:
         before, written = self.files(asset), {}
-        for name, write in writers:
-            path = self.path / name
+        for file in files:
+            path, noted = self.path / file.name, before.get(file.name)
+            if noted and noted[3:] == [file.version] and self._is_ours(file.name, noted):
+                written[file.name] = noted
+                continue
             with scratch(path.parent, path.suffix) as partial:
-                write(partial)
+                file.write(partial)
                 if path.is_file() and not filecmp.cmp(path, partial, shallow=False):
-                    self._set_aside_if_edited(name, before.get(name))
+                    self._set_aside_if_edited(file.name, noted)
                 put_in_place(partial, path)
-            written[name] = [*_size_and_time(path), file_digest(path)]
+            written[file.name] = [*_size_and_time(path), file_digest(path), file.version]
         self._record(asset, {"version": version, "files": written} if version else None)
 
     def withdraw(self, asset: str) -> None:
@@ -85,7 +94,7 @@ class ResultsFolder:
         path = self.path / name
         if noted is None or not path.is_file():
             return False
-        return noted[:2] == _size_and_time(path) or noted[2:] == [file_digest(path)]
+        return noted[:2] == _size_and_time(path) or noted[2:3] == [file_digest(path)]
 
     def _set_aside_if_edited(self, name: str, noted: list[Any] | None) -> None:
         """People fill in a sheet or mark up a table where they find it, instead of saving a copy."""

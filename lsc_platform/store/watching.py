@@ -68,7 +68,14 @@ def digests_by_name(states: FileStates, root: Path) -> dict[str, str]:
     return {path.relative_to(base).as_posix(): state.digest for path, state in states.items()}
 
 
+def is_untouched(path: Path, before: Stamp) -> bool:
+    try:
+        return stamp(path) == before
+    except FileNotFoundError:
+        return False
+
+
 def require_untouched(states: FileStates) -> None:
     for path, state in states.items():
-        if not path.is_file() or stamp(path) != state.stamp:
+        if not is_untouched(path, state.stamp):
             raise ChangedMeanwhileError(path)

@@ -1,5 +1,6 @@
 """Every asset, inputs first. Heavy libraries are imported inside the functions, as every run loads all of these."""
 
 from lsc_platform.defs.assets import report
+from lsc_platform.defs.assets.listing import EARLIER_ASSETS
 
-ASSETS = [*report.EARLIER_ASSETS, report.report]
+ASSETS = [*EARLIER_ASSETS, report.report]

@@ -1,31 +1,15 @@
 """The last asset: the report, the figures and the workbook."""
 
 from lsc_platform.defs import sources
-from lsc_platform.defs.assets import (
-    contextual,
-    controls,
-    corpus,
-    etymology,
-    experiments,
-    gold,
-    lexicon,
-    ranking,
-    sgns,
-    wic,
-)
-from lsc_platform.defs.recipes import AssetRecipe, Step, study_asset
+from lsc_platform.defs.assets.listing import EARLIER_ASSETS
+from lsc_platform.defs.recipes import Step, study_asset
 from lsc_platform.store.sealing import Output
-
-_MODULES = (corpus, lexicon, etymology, sgns, contextual, wic, controls, ranking, experiments, gold)
-EARLIER_ASSETS = list(
-    dict.fromkeys(value for module in _MODULES for value in vars(module).values() if isinstance(value, AssetRecipe))
-)
 
 
 @study_asset(
     by="study",
-    group="ranking",
-    kinds={"html5", "excel"},
+    group=None,
+    kinds={"html", "excel"},
     ins=[asset for asset in EARLIER_ASSETS if asset.group != "on_request"],
     deps=[sources.study_file],
     settings=sources.RESULT_SETTINGS,

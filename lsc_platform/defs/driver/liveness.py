@@ -9,8 +9,8 @@ import dagster as dg
 from lsc_platform.store.runs import forget_attempts, in_use, is_alive
 from lsc_platform.store.store import Store
 
-# Its value is the run's own id, so that a re-execution, which copies tags, is not taken for locked.
-LOCK_TAG = "lsc/locked_run"
+# The prefix hides it in the UI. Its value is the run's own id, so that a copy on a re-execution means nothing.
+LOCK_TAG = ".dagster/lsc_locked_run"
 REFRESH_OP_SUFFIX = "_refresh_assets"
 _OPEN = [
     dg.DagsterRunStatus.NOT_STARTED,

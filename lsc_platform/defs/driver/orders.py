@@ -19,8 +19,6 @@ from lsc_platform.store.artefacts import Node
 from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.schema import Study
 
-PARENT_TAG = "lsc/launched_by"
-
 
 @dataclass(frozen=True)
 class Order:
@@ -33,20 +31,30 @@ class Order:
     observations: dict[Node, Observation]
     parent_run_id: str | None
 
+    @property
+    def tags(self) -> dict[str, str]:
+        """For the UI's list of runs, which names only the job."""
+        parent = {"lsc/launched_by": self.parent_run_id[:8]} if self.parent_run_id else {}
+        return {"lsc/assets": " ".join(node.asset for node in self.nodes), **parent}
+
 
 class Runner:
-    """Executes runs one after another, and keeps the study's definitions in between."""
+    """Executes runs one after another, and keeps the study's definitions and planner in between."""
 
     def __init__(self, instance: dg.DagsterInstance, workers: Workers, listener: Listener) -> None:
         self.workers = workers
         self._instance, self._listener = instance, listener
         self._definitions: dg.Definitions | None = None
+        self._planner: Planner | None = None
         self._session: Session
         self._heard: list[Event] = []
 
     def carry_out(self, order: Order) -> list[Exception]:
         """The errors of the run, other than failed blocking checks."""
-        study, planner = order.study, Planner(order.study, order.folder, order.observations)
+        study = order.study
+        if self._planner is None or self._planner.observations != order.observations:
+            self._planner = Planner(study, order.folder, order.observations)
+        planner = self._planner
         self._session = Session(order.folder, self.workers, self._hear, {study.name: planner})
         self._definitions, self._heard = self._definitions or self._define(planner), []
         first = order.nodes[0]
@@ -57,9 +65,11 @@ class Runner:
             order.run_id,
             assets=[asset_key(study, node.asset) for node in order.nodes],
             partition=partition_key(first),
-            tags={PARENT_TAG: order.parent_run_id} if order.parent_run_id else None,
+            tags=order.tags,
         )
         errors = [event.error for event in self._heard if isinstance(event, Failed)]
+        if errors:
+            self._planner = None  # what it has sighted may be the cause
         return errors or self._errors_outside_steps(result, study)
 
     def _hear(self, event: Event) -> None:

@@ -19,14 +19,16 @@ from lsc_platform.defs.driver.orders import Order, Runner
 from lsc_platform.defs.driver.runners import OwnRunner, Runners
 from lsc_platform.defs.planner import Planner, Status
 from lsc_platform.defs.recipes import GPU_POOL
+from lsc_platform.defs.sources import encoder
 from lsc_platform.errors import ChangedMeanwhileError, UserError
 from lsc_platform.files.faults import as_user_error
 from lsc_platform.store.artefacts import Node
+from lsc_platform.store.code import require_same_code
 from lsc_platform.store.runs import in_use
 from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.schema import Study
 
-# A round is repeated if the user's files changed during it.
+# A round is repeated if the user's files changed during it, or another run got in its way.
 _MOST_ROUNDS = 3
 _SECONDS_BETWEEN_INSPECTIONS = 3
 
@@ -36,7 +38,7 @@ def prepare(planner: Planner, nodes: list[Node], settle_encoder: Callable[[], ob
     if obstacles := planner.obstacles(nodes):
         raise UserError("\n".join(obstacles))
     statuses = planner.statuses()
-    if any(planner.lineage.assets[node.asset].pool == GPU_POOL and not statuses[node].artefact for node in nodes):
+    if any(encoder in planner.lineage.assets[node.asset].deps and not statuses[node].artefact for node in nodes):
         settle_encoder()
         planner.look_again()
 
@@ -72,33 +74,46 @@ class Driver:
             close_dead_runs(self._instance, planner.store)
             self._observe_and_publish()
             errors = self._build(nodes) if self.has_work(nodes) else []
-        blocked = [item for item in planner.current() if item.node in nodes]
-        errors += [UserError(f"{item.node}: {finding}") for item in blocked for finding in item.blocking_findings]
+        errors += self._blocks(nodes)
         for error in errors:
             if not isinstance(error, UserError):
                 raise error
         if errors:
             raise UserError("\n".join(dict.fromkeys(map(str, errors))))
+        if not set(nodes) <= {item.node for item in planner.current()}:
+            raise UserError(
+                f"The files of {planner.study.name} kept changing during the run. Run again once they rest."
+            )
+
+    def _blocks(self, nodes: list[Node]) -> list[UserError]:
+        """The failed blocking checks that kept one of the nodes from being built."""
+        needed = {each for node in nodes for each in self._planner.lineage.upstream(node)}
+        blocked = (item for item in self._planner.current() if item.node in needed)
+        return [UserError(f"{item.node}: {finding}") for item in blocked for finding in item.blocking_findings]
 
     def _observe_and_publish(self) -> None:
         for observation in new_observations(self._instance, self._planner):
             self._instance.report_runless_asset_event(observation)
+        self._history.forget(self._planner.lineage.source_nodes)
         self._planner.publish()
 
     def _build(self, nodes: list[Node]) -> list[Exception]:
+        planner = self._planner
         try:
             with self._open_runners() as runners:
                 for _ in range(_MOST_ROUNDS):
-                    prepare(self._planner, nodes, partial(self._settle_encoder, runners))
+                    prepare(planner, nodes, partial(self._settle_encoder, runners))
                     self._observe_and_publish()
                     errors = self._round(nodes, runners)
-                    has_changed = self._planner.look_again()
-                    if not has_changed and not any(isinstance(error, ChangedMeanwhileError) for error in errors):
+                    has_changed = planner.look_again() or any(
+                        isinstance(each, ChangedMeanwhileError) for each in errors
+                    )
+                    self._observe_and_publish()
+                    if not has_changed and (errors or self._blocks(nodes) or not self.has_work(nodes)):
                         break
         finally:
             for order in self._running.values():
-                close_as_stopped(self._instance, self._planner.store, order.run_id)
-        self._observe_and_publish()
+                close_as_stopped(self._instance, planner.store, order.run_id)
         return errors
 
     def _open_runners(self) -> Runners | OwnRunner:
@@ -109,24 +124,29 @@ class Driver:
     def _settle_encoder(self, runners: Runners | OwnRunner) -> None:
         settling = runners.submit(partial(_settle_in, study=self._planner.study, folder=self._planner.folder), GPU_POOL)
         assert settling
-        settling.result()
+        try:
+            settling.result()
+        except BrokenExecutor:
+            raise UserError(KILLED) from None
 
     def _round(self, nodes: list[Node], runners: Runners | OwnRunner) -> list[Exception]:
         """Each partition is launched at most once."""
         launched: set[Node] = set()
         errors: list[Exception] = []
         while True:
+            require_same_code()
             statuses = self._planner.statuses()
             running = {node for order in self._running.values() for node in order.nodes}
             in_sync = [node for node in nodes if node not in running and self._is_in_sync(statuses[node])]
-            waiting = [node for node in nodes if node not in in_sync and node not in launched]
+            taken = launched.union(in_sync)
+            waiting = [node for node in nodes if node not in taken]
             if not launched:
                 self._listener(Planned(in_sync, waiting))
             for batch in next_runs(self._planner.lineage, waiting, running, self._sound(in_sync, statuses)):
                 if self._launch(batch, runners):
                     launched.update(batch)
             if not self._running:
-                return errors or self._errors_for(launched, statuses)
+                return errors
             errors += self._wait_for_a_run()
 
     def _is_in_sync(self, status: Status) -> bool:
@@ -141,14 +161,6 @@ class Driver:
             if artefact and not artefact.blocking_findings and sound.issuperset(self._planner.lineage.upstream(node)):
                 sound.add(node)
         return sound
-
-    def _errors_for(self, launched: set[Node], statuses: dict[Node, Status]) -> list[Exception]:
-        """A run that ended well and left its partition outdated saw other code or settings than we do."""
-        if any(statuses[node].state == "stale" and not statuses[node].failure for node in launched):
-            return [
-                UserError("The code, or the store through another run, changed meanwhile. Start afresh and run again.")
-            ]
-        return []
 
     def _launch(self, nodes: list[Node], runners: Runners | OwnRunner) -> bool:
         planner = self._planner
@@ -181,7 +193,7 @@ class Driver:
         ours = [order.run_id for order in self._running.values()] + ([self._run_id] if self._run_id else [])
         stopping = [dg.DagsterRunStatus.CANCELING, dg.DagsterRunStatus.CANCELED]
         if self._instance.get_runs_count(dg.RunsFilter(run_ids=ours, statuses=stopping)):
-            raise KeyboardInterrupt
+            raise dg.DagsterExecutionInterruptedError
 
     def _outcome(self, future: Future[list[Exception]]) -> list[Exception]:
         self._history.forget(self._running.pop(future).nodes)
