@@ -9,6 +9,7 @@ import polars as pl
 
 from lsc_platform.compute.arrays import Array
 from lsc_platform.compute.workers import Device
+from lsc_platform.defs.lineage import Lineage
 from lsc_platform.defs.notices import notices
 from lsc_platform.defs.planner import Planner
 from lsc_platform.errors import OutdatedWarning, UserError
@@ -46,15 +47,16 @@ class Results:
     @property
     def caveats(self) -> list[str]:
         """What is outdated, and what was withdrawn as it does not belong with the newer results."""
-        name, withdrawn = (
-            self.study.name,
-            dict.fromkeys(item.node.asset for item in self._withdrawn if item.has_results),
-        )
+        withdrawn = dict.fromkeys(item.node.asset for item in self._withdrawn if item.has_results)
         found = {
             "Outdated, as the study's files, settings or code have changed since": self.outdated,
             "Withdrawn as outdated": list(withdrawn),
         }
-        return [f"{title}: {', '.join(assets)}. Run: lsc run {name}" for title, assets in found.items() if assets]
+        return [f"{title}: {', '.join(assets)}. {self._remedy(assets)}" for title, assets in found.items() if assets]
+
+    def _remedy(self, assets: list[str]) -> str:
+        unasked = {node.asset for node in Lineage(self.study).targets()}
+        return f"Run: lsc run {self.study.name}" + ("" if unasked.intersection(assets) else f" --until {assets[0]}")
 
     @property
     def tables(self) -> list[str]:
@@ -146,7 +148,7 @@ class Results:
 
     def _refuse_if_withdrawn(self, asset: str) -> None:
         if asset in self._withdrawn:
-            raise UserError(f"{asset} was withdrawn, as its inputs have changed. Run: lsc run {self.study.name}")
+            raise UserError(f"{asset} was withdrawn, as its inputs have changed. {self._remedy([asset])}")
 
     def _language(self, language: str | None) -> str:
         known = list(self.study.languages)

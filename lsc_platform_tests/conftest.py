@@ -5,6 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 from hypothesis import settings
 
 from lsc_platform.compute.workers import Workers
@@ -70,7 +71,18 @@ def marked_encoder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def finished(tmp_path_factory, workers, plain_encoder):
     """A study of three periods with both routes, run to its end by `lsc run`. Tests only read it."""
-    site = Site(tmp_path_factory.mktemp("finished"), workers)
+    own = tmp_path_factory.getbasetemp()
+    site = Site((own.parent if os.environ.get("PYTEST_XDIST_WORKER") else own) / "finished", workers)
+    output = site.root / "output.txt"
+    with FileLock(site.root.with_suffix(".lock")):  # pytest's processes share it
+        if not output.exists():
+            printed = _run_three_periods(site, plain_encoder)
+            output.write_text(printed)
+    site.output = output.read_text()
+    return site
+
+
+def _run_three_periods(site, plain_encoder):
     site.add_texts(years=[start + year for start in (1750, 1850, 1950) for year in range(10)])
     for year in (1760, 1860, 1960):
         odd = "".join(
@@ -80,8 +92,7 @@ def finished(tmp_path_factory, workers, plain_encoder):
     targets = [PLANTED, "café", *(words[0] for words in TOPIC_WORDS)]
     contextual = {"model": str(plain_encoder), "targets": targets}
     site.study(periods="1700-1999 every 100 years", sgns=SMALL_SGNS, contextual=contextual)
-    site.output = site.lsc("run", "study")
-    return site
+    return site.lsc("run", "study")
 
 
 @pytest.fixture(scope="session")

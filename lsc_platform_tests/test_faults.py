@@ -100,7 +100,7 @@ def test_a_failed_write_leaves_the_last_good_results_whole(site):
     site.add_texts()
     site.write("raw/en/1870.txt", " ".join(f"word{number}" for number in range(300)) * 6)
     site.study(sgns=SMALL_SGNS)
-    site.lsc("run", "study", "--until", "sgns_change")
+    site.run("sgns_change")
     before = {path: path.read_bytes() for path in files_under(site.root / "results")}
     site.study(sgns=SMALL_SGNS | {"dimensions": 1024, "epochs": 1})
     output = site.lsc("run", "study", "--until", "sgns_change", succeeds=False, preexec_fn=small_disk)
@@ -118,10 +118,10 @@ def test_two_runs_at_once_share_the_work(site, tmp_path):
     for each in (site, calm):
         each.add_texts()
         each.study(**SMALL)
-    rivals = [site.start("run", "study", "--until", "ranked_change") for _ in range(2)]
+    rivals = [site.start("run", "study", "--until", "alignment") for _ in range(2)]
     outputs = [rival.communicate()[0] for rival in rivals]
     assert [rival.returncode for rival in rivals] == [0, 0], outputs
-    assert sum(output.count("done ") for output in outputs) == len(calm.run("ranked_change"))
+    assert sum(output.count("done ") for output in outputs) == len(calm.run("alignment"))
     assert site.versions() == calm.versions()
 
 

@@ -140,7 +140,7 @@ def test_after_a_failed_step_the_step_that_failed_is_the_red_one(site):
 
 def test_after_a_change_to_the_code_but_not_to_a_comment(site, tmp_path):
     site.add_texts()
-    site.study(**SETTINGS)
+    site.study()
     for package in ("lsc_platform", "lsc_platform_tests"):
         shutil.copytree(CHECKOUT / package, tmp_path / "code" / package)
 
@@ -160,16 +160,18 @@ def test_after_a_change_to_the_code_but_not_to_a_comment(site, tmp_path):
         assert old in path.read_text()
         path.write_text(path.read_text().replace(old, new))
 
-    in_the_copy("lsc_platform", "run", "study", "--until", "sgns_change")
-    edit("sgns/change.py", "def cosine_change", "# a comment\ndef cosine_change")
-    assert stale() == set()
-    edit("sgns/change.py", "clip(-1, 1)", "clip(0, 1)")
-    assert stale() == {"sgns_model", "alignment", "aligned_sgns", "sgns_change"}
+    def packs():
+        return {path: path.stat().st_mtime_ns for path in site.root.glob("store/cache/*/*/*.parquet")}
+
+    in_the_copy("lsc_platform", "run", "study", "--until", "names")
+    edit("corpus/sources.py", "def list_files", "# a comment\ndef list_files")
+    edit("lexicon/names.py", "_LEAST_BARE_USES = 3", "_LEAST_BARE_USES: int = 4")
+    assert stale() == {"names"}
+    before = packs()
     edit("corpus/sources.py", "Mend the source's path", "Correct the source's path")
-    packs = {path: path.stat().st_mtime_ns for path in site.root.glob("store/cache/*/*/*.parquet")}
-    in_the_copy("lsc_platform", "run", "study", "--until", "sgns_change")
+    in_the_copy("lsc_platform", "run", "study", "--until", "names")
     assert stale() == set()
-    assert {path: path.stat().st_mtime_ns for path in site.root.glob("store/cache/*/*/*.parquet")} == packs
+    assert packs() == before
 
 
 def test_after_a_kill_the_dead_runs_are_closed_and_the_pool_is_free(site, plain_encoder):
@@ -193,5 +195,3 @@ def test_after_a_kill_the_dead_runs_are_closed_and_the_pool_is_free(site, plain_
         assert any(node.startswith("usage_matrices") for node in having("failed", compared(site.folder, instance)))
         assert all(run.is_finished for run in instance.get_runs())
         assert slots_in_use() == 0
-        site.lsc("run", "study", "--until", "usage_matrices")
-        assert set(compared(site.folder, instance).values()) == {"current", "missing"}

@@ -20,11 +20,11 @@ from lsc_platform_tests.corpora import PLANTED
 
 # For each cache: the module that fills it, and its version and its code's digest when someone last thought about both.
 REVIEWED = {
-    cache.DOCUMENTS: ("lsc_platform.corpus.reading", 1, "?"),
-    cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "?"),
-    cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "?"),
-    cache.MODELS: ("lsc_platform.sgns.replicas", 1, "?"),
-    cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "?"),
+    cache.DOCUMENTS: ("lsc_platform.corpus.reading", 1, "344ef760"),
+    cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "ec9ec2dc"),
+    cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "db6682fd"),
+    cache.MODELS: ("lsc_platform.sgns.replicas", 1, "538728d0"),
+    cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "3ff8b995"),
 }
 PLUMBING = (
     "lsc_platform.store",

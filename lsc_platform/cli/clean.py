@@ -24,7 +24,7 @@ def clean_store(folder: DataFolder, everything: bool, dry_run: bool) -> None:
 
     freed, unused = clean(Store(folder), is_wanted, everything, dry_run)
     print(f"{'Would free' if dry_run else 'Freed'} {freed / 1e6:,.1f} MB.")
-    if unused:
+    if round(unused / 1e6, 1):
         print(
             f"Another {unused / 1e6:,.1f} MB is annotation, vectors and models that no study uses now. "
             "A renamed study, a moved boundary or a resumed run takes them up again. To free them too: lsc clean --all"

@@ -71,8 +71,7 @@ def _asset(lineage: Lineage, recipe: AssetRecipe) -> dg.AssetsDefinition:
                 check_results=check_results(artefact),
             )
             tell(Built(node, float(artefact.record.metadata["seconds"])) if is_new else Reused(node))
-            if artefact.has_results:
-                planner.publish()
+            planner.publish()
 
     return materialise
 
