@@ -30,6 +30,9 @@ def run(
     cluster: ClusterOption = None,
 ) -> None:
     """Compute what is not current, and print the most changed words."""
+    from lsc_platform.compute.processes import collect_garbage_seldom
+
+    collect_garbage_seldom()
     from lsc_platform.cli.summary import print_summary
     from lsc_platform.defs.instance import run_now
     from lsc_platform.defs.planner import Planner

@@ -1,5 +1,6 @@
 """Start processes that end with their parent, however it ends."""
 
+import gc
 import os
 import signal
 import threading
@@ -26,9 +27,19 @@ def follow_parent(parent: int) -> None:
     threading.Thread(target=watch, daemon=True).start()
 
 
+def collect_garbage_seldom() -> None:
+    """With Python's default, over a quarter of the time spent importing Dagster or PyTorch goes to collecting."""
+    gc.set_threshold(100_000, 50, 100)
+
+
+def _begin(parent: int) -> None:
+    follow_parent(parent)
+    collect_garbage_seldom()
+
+
 def start_processes(count: int, environment: dict[str, str] | None = None) -> Executor:
     pool: Executor = loky.ProcessPoolExecutor(
-        count, initializer=follow_parent, initargs=(os.getpid(),), env=_WORKER_GROWTH | (environment or {})
+        count, initializer=_begin, initargs=(os.getpid(),), env=_WORKER_GROWTH | (environment or {})
     )
     return pool
 

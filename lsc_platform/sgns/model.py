@@ -24,6 +24,13 @@ class Model:
         self.vocabulary.write_parquet(folder / "vocabulary.parquet")
         np.save(folder / "vectors.npy", self.vectors)
 
+    def save_word2vec(self, path: Path) -> None:
+        """In word2vec's binary format. Importing gensim to write it would take longer than training a small model."""
+        with path.open("wb") as file:
+            file.write(f"{len(self.vectors)} {self.vectors.shape[1]}\n".encode())
+            for word, vector in zip(self.vocabulary["word"], self.vectors.astype(np.float32), strict=True):
+                file.write(f"{word} ".encode() + vector.tobytes())
+
     def rotated(self, rotation: Array) -> "Model":
         return Model(self.vocabulary, self.vectors @ rotation.astype(np.float32))
 

@@ -87,11 +87,8 @@ def _note(
         ],
     }
     parts = ["\n  ".join([title, *names]) for title, names in sections.items() if names]
-    return (
-        [f"These results are not up to date. Run: lsc run {study}\nTo see why: lsc status {study}", *parts]
-        if parts
-        else []
-    )
+    advice = f"These results are not up to date. Run: lsc run {study}\nTo see why: lsc status {study}"
+    return [advice, *parts] if parts else []
 
 
 def _write_note(folder: Path, paragraphs: list[str]) -> None:

@@ -18,7 +18,7 @@ def report(step: Step) -> Output:
     """report.html with a page for each word, every figure as SVG and PNG, and the tables as one workbook."""
     from lsc_platform.report.files import write_report
 
-    page = write_report(step.study, step.inputs, step.result_file)
+    page = write_report(step, step.study, step.inputs, step.result_file)
     return Output(
         metadata={"megabytes": round(page.stat().st_size / 1e6, 1), "report": f"results/{step.study.name}/report.html"}
     )

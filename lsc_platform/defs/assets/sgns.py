@@ -70,8 +70,7 @@ def aligned_sgns(step: Step) -> Output:
     rotation = np.load(step.inputs.one("alignment").path / f"{step.period}.npy")
     model = Model.load(step.inputs.one("sgns_model").path).rotated(rotation)
     model.save(step.out)
-    target = step.result_file(f"aligned_sgns/{step.language}/{step.period}.bin")
-    model.keyed_vectors().save_word2vec_format(str(target), binary=True)
+    model.save_word2vec(step.result_file(f"aligned_sgns/{step.language}/{step.period}.bin"))
     return Output(metadata={"words": len(model.vectors)})
 
 

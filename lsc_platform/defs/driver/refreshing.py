@@ -105,14 +105,13 @@ class Driver:
                     prepare(planner, nodes, partial(self._settle_encoder, runners))
                     self._observe_and_publish()
                     errors = self._round(nodes, runners)
-                    has_changed = planner.look_again() or any(
-                        isinstance(each, ChangedMeanwhileError) for each in errors
-                    )
+                    was_disturbed = any(isinstance(error, ChangedMeanwhileError) for error in errors)
+                    has_changed = planner.look_again() or was_disturbed
                     self._observe_and_publish()
                     if not has_changed and (errors or self._blocks(nodes) or not self.has_work(nodes)):
                         break
         finally:
-            for order in self._running.values():
+            for order in self._running.values():  # whose runners have just been killed
                 close_as_stopped(self._instance, planner.store, order.run_id)
         return errors
 
@@ -124,6 +123,7 @@ class Driver:
     def _settle_encoder(self, runners: Runners | OwnRunner) -> None:
         settling = runners.submit(partial(_settle_in, study=self._planner.study, folder=self._planner.folder), GPU_POOL)
         assert settling
+        runners.warm_up(len(self._planner.lineage.nodes("corpus")))
         try:
             settling.result()
         except BrokenExecutor:

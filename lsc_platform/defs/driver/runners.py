@@ -49,17 +49,27 @@ class Runners:
             kill_processes(process)
         self._closing.close()
 
+    def warm_up(self, count: int) -> None:
+        """Start runners that will be needed, while something else is being waited for."""
+        for name in set(range(min(count, self._count))) - self._processes.keys():
+            self._processes[name] = start_processes(1)
+            self._send(name, lambda runner: None)
+
     def submit(self, task: Callable[[Runner], T], pool: str | None) -> Future[T] | None:
         """None if no runner is free for it."""
         names: list[str | int] = [pool] if pool else list(range(self._count))
         name = next((name for name in names if name not in self._tasks or self._tasks[name].done()), None)
         if name is None:
             return None
-        if name not in self._tasks or isinstance(self._tasks[name].exception(), BrokenExecutor):
+        has_died = name in self._tasks and isinstance(self._tasks[name].exception(), BrokenExecutor)
+        if has_died or name not in self._processes:
             self._processes[name] = start_processes(1)
-        self._loan = self._loan or self._closing.enter_context(lend(self._workers, self._listener))
-        self._tasks[name] = self._processes[name].submit(_in_runner, task, self._instance.get_ref(), self._loan)
+        self._tasks[name] = self._send(name, task)
         return self._tasks[name]
+
+    def _send(self, name: str | int, task: Callable[[Runner], T]) -> Future[T]:
+        self._loan = self._loan or self._closing.enter_context(lend(self._workers, self._listener))
+        return self._processes[name].submit(_in_runner, task, self._instance.get_ref(), self._loan)
 
 
 class OwnRunner:
@@ -72,6 +82,9 @@ class OwnRunner:
         return self
 
     def __exit__(self, *_: object) -> None:
+        pass
+
+    def warm_up(self, count: int) -> None:
         pass
 
     def submit(self, task: Callable[[Runner], T], pool: str | None) -> Future[T]:
