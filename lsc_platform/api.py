@@ -9,14 +9,13 @@ import polars as pl
 
 from lsc_platform.compute.arrays import Array
 from lsc_platform.compute.workers import Device
-from lsc_platform.defs.lineage import Lineage
 from lsc_platform.defs.notices import notices
 from lsc_platform.defs.planner import Planner
+from lsc_platform.defs.shown import Shown
 from lsc_platform.errors import OutdatedWarning, UserError
 from lsc_platform.lexicon.words import match_words, spellings, without_accents
 from lsc_platform.report.evidence import Evidence, gather
 from lsc_platform.store.artefacts import Artefacts
-from lsc_platform.store.publishing import outdated_assets
 from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.schema import Study
 
@@ -29,34 +28,28 @@ class Results:
 
     study: Study
     folder: Path
-    outdated: list[str]  # the assets whose files, settings or code have changed since
-    _artefacts: Artefacts
-    _withdrawn: Artefacts
+    _shown: Shown
 
     @classmethod
     def of(cls, planner: Planner) -> "Results":
-        edition = planner.edition()
-        shown = {item.node for item in edition}
-        withdrawn = Artefacts(tuple(item for item in planner.latest() if item.node not in shown))
-        folder = planner.folder.results(planner.study.name)
-        return cls(planner.study, folder, outdated_assets(edition, planner.current()), edition, withdrawn)
+        return cls(planner.study, planner.folder.results(planner.study.name), Shown.of(planner))
 
     def __repr__(self) -> str:
         return f"<{'Outdated results' if self.outdated else 'Results'} of {self.study.name}: {', '.join(self.tables)}>"
 
     @property
+    def _artefacts(self) -> Artefacts:
+        return self._shown.edition
+
+    @property
+    def outdated(self) -> list[str]:
+        """The assets whose files, settings or code have changed since they were built."""
+        return self._shown.outdated
+
+    @property
     def caveats(self) -> list[str]:
         """What is outdated, and what was withdrawn as it does not belong with the newer results."""
-        withdrawn = dict.fromkeys(item.node.asset for item in self._withdrawn if item.has_results)
-        found = {
-            "Outdated, as the study's files, settings or code have changed since": self.outdated,
-            "Withdrawn as outdated": list(withdrawn),
-        }
-        return [f"{title}: {', '.join(assets)}. {self._remedy(assets)}" for title, assets in found.items() if assets]
-
-    def _remedy(self, assets: list[str]) -> str:
-        unasked = {node.asset for node in Lineage(self.study).targets()}
-        return f"Run: lsc run {self.study.name}" + ("" if unasked.intersection(assets) else f" --until {assets[0]}")
+        return self._shown.caveats
 
     @property
     def tables(self) -> list[str]:
@@ -76,7 +69,7 @@ class Results:
     def table(self, name: str) -> pl.DataFrame:
         """A result table, such as "ranked_change", over all languages and periods."""
         if name not in self.tables:
-            self._refuse_if_withdrawn(self._withdrawn.results().get(name, name))
+            self._shown.refuse_if_withdrawn(name)
             raise UserError(f'{self.study.name} has no table "{name}". It has: {", ".join(self.tables) or "none yet"}.')
         return self._artefacts.table(self._artefacts.results()[name], name)
 
@@ -140,15 +133,11 @@ class Results:
     def _having(self, asset: str, language: str | None = None) -> Artefacts:
         artefacts = self._artefacts.of(language) if language else self._artefacts
         if asset not in artefacts:
-            self._refuse_if_withdrawn(asset)
+            self._shown.refuse_if_withdrawn(asset)
             table = {"aligned_sgns": "sgns", "usage_matrices": "contextual"}.get(asset)
             first = f"add a [{table}] table to its study file and " if table and not getattr(self.study, table) else ""
             raise UserError(f"{self.study.name} has no {asset} yet. To get it, {first}run: lsc run {self.study.name}")
         return artefacts
-
-    def _refuse_if_withdrawn(self, asset: str) -> None:
-        if asset in self._withdrawn:
-            raise UserError(f"{asset} was withdrawn, as its inputs have changed. {self._remedy([asset])}")
 
     def _language(self, language: str | None) -> str:
         known = list(self.study.languages)

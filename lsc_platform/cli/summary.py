@@ -2,10 +2,10 @@
 
 import polars as pl
 
-from lsc_platform.api import Results
 from lsc_platform.cli.printing import print_table, say
 from lsc_platform.defs.notices import notices
 from lsc_platform.defs.planner import Planner
+from lsc_platform.defs.shown import Shown
 from lsc_platform.store.artefacts import Artefacts
 
 _TOP_WORDS = 10
@@ -32,7 +32,7 @@ def print_summary(planner: Planner, until: str | None) -> None:
     for item in built:
         if advice := item.record.metadata.get("next step"):
             say(f"\n{advice}", "dim")
-    for note in [*Results.of(planner.afresh()).caveats, *notices(planner)]:
+    for note in [*Shown.of(planner.afresh()).caveats, *notices(planner)]:
         say(f"\n{note}", "yellow")
     results = planner.folder.results(planner.study.name)
     say(f"\nResults: {results}" if built.results() else f"\n{until} is current; it has no result table.")

@@ -21,11 +21,15 @@ def next_runs(
 
 
 def _runs(lineage: Lineage, waiting: list[Node], done: Collection[Node]) -> list[list[Node]]:
-    """A run has one job and one partition. Steps that queue for a pool get their own, so as to hold up no other."""
+    """A run has one job and one partition, and its steps take turns.
+
+    So training, and steps that queue for a pool, get runs of their own, in which they hold up no other route.
+    """
     runs: dict[object, list[Node]] = {}
     for node in waiting:
         recipe = lineage.assets[node.asset]
-        run = runs.setdefault((asset_job_name(lineage.study, recipe), node.partition, recipe.pool), [])
+        lane = recipe.pool or recipe.group == "sgns"
+        run = runs.setdefault((asset_job_name(lineage.study, recipe), node.partition, lane), [])
         if all(each in done or each in run for each in lineage.upstream(node)):
             run.append(node)
     return [run for run in runs.values() if run]
