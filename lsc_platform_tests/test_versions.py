@@ -23,8 +23,8 @@ REVIEWED = {
     cache.DOCUMENTS: ("lsc_platform.corpus.reading", 1, "344ef760"),
     cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "ec9ec2dc"),
     cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "db6682fd"),
-    cache.MODELS: ("lsc_platform.sgns.replicas", 1, "538728d0"),
-    cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "3ff8b995"),
+    cache.MODELS: ("lsc_platform.sgns.replicas", 1, "e24d0e0c"),
+    cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "b2d8bf50"),
 }
 PLUMBING = (
     "lsc_platform.store",
