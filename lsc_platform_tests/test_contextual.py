@@ -13,8 +13,10 @@ from lsc_platform.contextual.matrices import Block
 from lsc_platform.contextual.metrics import measure
 from lsc_platform.errors import UserError
 from lsc_platform.lexicon.lists import contextual_targets, word_lists
+from lsc_platform.store.artefacts import Node
 from lsc_platform.study.schema import Contextual, Lists
 from lsc_platform_tests.corpora import PLANTED
+from lsc_platform_tests.test_statuses import materialise
 
 
 @given(st.integers(0, 1000), st.integers(1, 5), st.integers(1, 5))
@@ -118,7 +120,9 @@ def test_short_samples_truncation_and_broken_vectors_fail_their_checks(site, mar
     built = site.latest()
     assert [check.passed for check in built["usages en 1800-1899"].record.checks] == [False, True]
     assert [check.passed for check in built["usage_matrices en 1800-1899"].record.checks] == [False, False]
-    assert "contextual_change en" not in built
+    assert not materialise(site, "contextual_change", partition="en").success  # nor does the UI build on them
+    assert "NaN or infinity" in site.planner().statuses()[Node("contextual_change", "en")].failure
+    assert "contextual_change en" not in site.latest()
 
 
 def test_a_corpus_too_small_for_the_default_list_says_what_to_lower(site):

@@ -7,6 +7,7 @@ from lsc_platform.compute.events import Progress
 from lsc_platform.compute.workers import Workers
 from lsc_platform.defs.planner import Planner
 from lsc_platform.defs.recipes import Sighting, SourceRecipe, Step
+from lsc_platform.errors import UserError
 from lsc_platform.files.writing import PARTIAL_PREFIX, atomic, remove
 from lsc_platform.store.artefacts import CHART, Artefact, Artefacts, Node
 from lsc_platform.store.code import require_same_code
@@ -18,6 +19,8 @@ def reuse_or_build(
     planner: Planner, node: Node, inputs: Artefacts, workers: Workers, report: Callable[[Progress], None]
 ) -> tuple[Artefact, bool]:
     """The partition's artefact, and whether it had to be built."""
+    if blocks := inputs.blocks():  # Dagster's own blocking holds only within the run that made the check
+        raise UserError("\n".join(blocks))
     store, name, recipe = planner.store, planner.study.name, planner.lineage.assets[node.asset]
     fingerprint, partition = planner.fingerprint(node, inputs), store.partition(name, node)
     with store.lock(name, node.asset, *node.partition):  # a second run waits here, then finds the work done

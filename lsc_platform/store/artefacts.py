@@ -69,8 +69,8 @@ class Artefact:
         return bool(self.record.results or self.result_files)
 
     @property
-    def blocking_findings(self) -> list[str]:
-        return [check.finding for check in self.record.checks if check.blocks]
+    def is_blocked(self) -> bool:
+        return any(check.blocks for check in self.record.checks)
 
 
 @dataclass(frozen=True)
@@ -106,6 +106,10 @@ class Artefacts:
 
     def failed_checks(self) -> list[tuple[Node, Check]]:
         return [(item.node, check) for item in self.items for check in item.record.checks if not check.passed]
+
+    def blocks(self) -> list[str]:
+        """The findings that forbid building on these."""
+        return [f"{node}: {check.finding}" for node, check in self.failed_checks() if check.blocks]
 
     def results(self) -> dict[str, str]:
         """Each result table's name, with the asset that makes it."""

@@ -22,7 +22,7 @@ from lsc_platform.defs.recipes import GPU_POOL
 from lsc_platform.defs.sources import encoder
 from lsc_platform.errors import ChangedMeanwhileError, UserError
 from lsc_platform.files.faults import as_user_error
-from lsc_platform.store.artefacts import Node
+from lsc_platform.store.artefacts import Artefacts, Node
 from lsc_platform.store.code import require_same_code
 from lsc_platform.store.runs import in_use
 from lsc_platform.study.folder import DataFolder
@@ -88,8 +88,8 @@ class Driver:
     def _blocks(self, nodes: list[Node]) -> list[UserError]:
         """The failed blocking checks that kept one of the nodes from being built."""
         needed = {each for node in nodes for each in self._planner.lineage.upstream(node)}
-        blocked = (item for item in self._planner.current() if item.node in needed)
-        return [UserError(f"{item.node}: {finding}") for item in blocked for finding in item.blocking_findings]
+        inputs = Artefacts(tuple(item for item in self._planner.current() if item.node in needed))
+        return [UserError(finding) for finding in inputs.blocks()]
 
     def _observe_and_publish(self) -> None:
         for observation in new_observations(self._instance, self._planner):
@@ -158,7 +158,7 @@ class Driver:
         sound: set[Node] = set()
         for node in in_sync:
             artefact = statuses[node].artefact
-            if artefact and not artefact.blocking_findings and sound.issuperset(self._planner.lineage.upstream(node)):
+            if artefact and not artefact.is_blocked and sound.issuperset(self._planner.lineage.upstream(node)):
                 sound.add(node)
         return sound
 
