@@ -8,6 +8,7 @@ import pytest
 from filelock import FileLock
 from hypothesis import settings
 
+from lsc_platform.compute.processes import collect_garbage_seldom
 from lsc_platform.compute.workers import Workers
 from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS, TOPIC_WORDS, Site
 from lsc_platform_tests.encoders import save_tiny_encoder
@@ -16,6 +17,7 @@ CHECKOUT = Path(__file__).parents[1]
 SHARED = CHECKOUT.parent / "shared"
 MARKUP = "<img src=x onerror=alert(1)></script><b>bold</b>"
 
+collect_garbage_seldom()
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("quick")
 for name in ("LSC_DATA", "LSC_DEVICE", "LSC_WORKERS", "LSC_CLUSTER", "DAGSTER_HOME"):
