@@ -11,7 +11,7 @@ from hypothesis import settings
 from lsc_platform.compute.processes import collect_garbage_seldom
 from lsc_platform.compute.workers import Workers
 from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS, TOPIC_WORDS, Site
-from lsc_platform_tests.encoders import save_tiny_encoder
+from lsc_platform_tests.encoders import save_tiny_encoder, save_tiny_sense_encoder
 
 CHECKOUT = Path(__file__).parents[1]
 SHARED = CHECKOUT.parent / "shared"
@@ -68,6 +68,11 @@ def plain_encoder(tmp_path_factory):
 @pytest.fixture(scope="session")
 def marked_encoder(tmp_path_factory):
     return save_tiny_encoder(tmp_path_factory.mktemp("marked"), ("<t>", "</t>"))
+
+
+@pytest.fixture(scope="session")
+def sense_encoder(tmp_path_factory, plain_encoder):
+    return save_tiny_sense_encoder(tmp_path_factory.mktemp("sense") / "tiny.safetensors", plain_encoder)
 
 
 @pytest.fixture(scope="session")

@@ -2,7 +2,11 @@
 
 from string import ascii_letters, digits, punctuation
 
-from lsc_platform_tests.corpora import LINKS, PLANTED, TOPIC_WORDS, TOPICS
+import numpy as np
+from sklearn.linear_model import Ridge
+
+from lsc_platform.contextual.sense.weights import Base, save_weights
+from lsc_platform_tests.corpora import LINKS, PLANTED, TOPIC_WORDS, TOPICS, made_up_text
 
 
 def save_tiny_encoder(folder, markers=()):
@@ -32,3 +36,24 @@ def save_tiny_encoder(folder, markers=()):
     model.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
     return folder
+
+
+def save_tiny_sense_encoder(path, base):
+    """Slight random adapters on the top layer of a tiny encoder, and a head fitted to tell a sentence's topic."""
+    from transformers import AutoModel, AutoTokenizer
+
+    sentences = [text for year in (1800, 1900) for text in made_up_text(year, 0, 150).split(". ")]
+    inputs = AutoTokenizer.from_pretrained(base)(sentences, padding=True, return_tensors="pt")
+    states = AutoModel.from_pretrained(base)(**inputs, output_hidden_states=True).hidden_states[5].detach().numpy()
+    topics = np.array([[bool(set(text.split()) & set(words)) for words in TOPIC_WORDS] for text in sentences])
+    rows = states[:, 1:10].reshape(-1, 32)
+    fit = Ridge().fit(rows, np.repeat(topics - topics.mean(axis=0), 9, axis=0))
+    generator, adapted = np.random.default_rng(0), "encoder.layer.4.output.dense"
+    tensors = {
+        f"{adapted}.up": generator.normal(0, 0.1, (32, 2)),
+        f"{adapted}.down": generator.normal(0, 0.5, (2, 32)),
+        "head.weight": fit.coef_,
+        "head.bias": fit.intercept_,
+    }
+    save_weights(path, Base(str(base), 5), tensors)
+    return path

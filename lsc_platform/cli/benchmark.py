@@ -18,7 +18,7 @@ from lsc_platform.store.artefacts import Node
 from lsc_platform.store.runs import in_use
 from lsc_platform.store.store import Store
 from lsc_platform.study.folder import DataFolder
-from lsc_platform.study.schema import Contextual, Study
+from lsc_platform.study.schema import SENSE, Contextual, Study
 
 _SEMEVAL_LANGUAGES = {"eng": "en", "ger": "de", "lat": "la", "swe": "sv"}
 
@@ -35,12 +35,13 @@ def benchmark_encoder(
     as_json: bool,
     machine: tuple[int | None, str | None, Device],
 ) -> None:
-    from lsc_platform.contextual.checkpoints import find_checkpoint
+    from lsc_platform.contextual.checkpoints import NAMED_MODELS, find_checkpoint
     from lsc_platform.contextual.settling import settle
     from lsc_platform.evaluation import encoder_benchmarks as benchmarks
 
     folder = DataFolder.locate()
-    settings = Contextual(model=str(Path(model).resolve()) if Path(model).is_dir() else model)
+    is_path = Path(model).exists() and model not in (SENSE, *NAMED_MODELS)
+    settings = Contextual(model=str(Path(model).resolve()) if is_path else model)
     with in_use(Store(folder)), Workers(*machine) as workers, shown_progress() as show:
         checkpoint = settle(find_checkpoint(settings, folder), folder, workers)
         work = Work(folder, workers, lambda progress: show(Working(Node(kind), progress)))

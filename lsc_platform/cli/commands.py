@@ -145,7 +145,9 @@ def word(
 def benchmark(
     kind: Annotated[Literal["dwug", "wic", "semeval"], typer.Argument(help="The gold data's format.")],
     path: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="Its folder, as published.")],
-    model: Annotated[str, typer.Option(help="dwug, wic: xl-lexeme, light, a hub name or a folder.")] = "xl-lexeme",
+    model: Annotated[
+        str, typer.Option(help="dwug, wic: sense, xl-lexeme, light, a hub name or a folder.")
+    ] = "xl-lexeme",
     limit: Annotated[
         int | None,
         typer.Option(min=2, help="dwug: usages for each word and period. wic: pairs for each file."),
@@ -163,6 +165,27 @@ def benchmark(
         benchmark_semeval(path.resolve(), tune, as_json, workers, cluster)
     else:
         benchmark_encoder(kind, path, model, limit, as_json, (workers, cluster, device or "auto"))
+
+
+@app.command()
+def train_encoder(
+    path: Annotated[Path, typer.Argument(exists=True, file_okay=False, help="The folder of sense-tagged data.")],
+    out: Annotated[Path, typer.Argument(help="The .safetensors file to write.")],
+    base: Annotated[str, typer.Option(help="The hub name or folder of the model to adapt.")] = (
+        "FacebookAI/xlm-roberta-base"
+    ),
+    layers: Annotated[int, typer.Option(min=1, help="How many of its layers to keep.")] = 10,
+    steps: Annotated[int, typer.Option(min=1, help="Each reads about 55 usages.")] = 2_400,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    device: DeviceOption = None,
+    workers: WorkersOption = None,
+) -> None:
+    """Train a sense encoder. The defaults are those of the one that is shipped."""
+    from lsc_platform.cli import train_encoder as training
+    from lsc_platform.compute.workers import Workers
+    from lsc_platform.contextual.sense.weights import Base
+
+    training.train_encoder(path, out, Base(base, layers), steps, seed, Workers(workers, None, device or "auto"))
 
 
 @app.command()

@@ -3,10 +3,11 @@
 from typing import Any
 
 import torch
-from transformers import AutoConfig
+import transformers
 
 from lsc_platform.compute.workers import Device
 from lsc_platform.contextual.checkpoints import Checkpoint, Precision, cannot_load
+from lsc_platform.contextual.linear_layers import FastLinear, IntegerLinear
 from lsc_platform.contextual.tokenising import load_tokeniser
 from lsc_platform.errors import UserError
 
@@ -20,59 +21,52 @@ def choose_device(asked: Device) -> str:
     return asked
 
 
-class _FastLinear(torch.nn.Module):
-    """A linear layer through oneDNN, which on many processors is twice as fast as the default BLAS.
-
-    In bfloat16 only the product is rounded. Sums and norms between layers stay in float32,
-    which keeps the geometry that whole-model bfloat16 or int8 would blur.
-    """
-
-    def __init__(self, layer: torch.nn.Linear, rounded: bool) -> None:
-        super().__init__()
-        self._rounded = rounded
-        self._weight = layer.weight.detach().bfloat16() if rounded else layer.weight.detach().to_mkldnn()
-        self._bias = None if layer.bias is None else layer.bias.detach().to(self._weight.dtype)
-
-    def forward(self, values: torch.Tensor) -> torch.Tensor:
-        if self._rounded:
-            return torch.nn.functional.linear(values.bfloat16(), self._weight, self._bias).float()
-        return torch.nn.functional.linear(values.contiguous().to_mkldnn(), self._weight, self._bias).to_dense()
-
-
 def _can_use_onednn(config: Any) -> bool:
     # Other architectures may reach into their layers' weights.
     is_plain = config.model_type in ("xlm-roberta", "roberta", "bert", "camembert")
     return bool(is_plain and torch.cpu.get_capabilities().get("avx2") and torch.backends.mkldnn.is_available())
 
 
+def has_bfloat16() -> bool:
+    abilities = torch.cpu.get_capabilities()
+    return bool(abilities.get("avx512_bf16") or abilities.get("amx_bf16"))
+
+
 def choose_precision(checkpoint: Checkpoint, device: str) -> Precision:
-    """Half precision on a GPU. On an x86 processor, bfloat16 products if it has the instructions."""
+    """Half precision on a GPU. On an x86 processor, products of bytes for `sense`, or else in bfloat16 if it can."""
     marks_targets = bool(load_tokeniser(checkpoint).markers)
     if checkpoint.full_precision:
         return "float32"
     if device != "cpu":
         return "float16"
-    abilities = torch.cpu.get_capabilities()
-    has_bfloat16 = abilities.get("avx512_bf16") or abilities.get("amx_bf16")
+    if checkpoint.adapters and _can_use_onednn(load_config(checkpoint)):
+        return "int8"
     # bfloat16 leaves a target's sub-words as they are, but now and then upsets the last layer's mean.
-    return "bfloat16" if has_bfloat16 and not marks_targets and _can_use_onednn(load_config(checkpoint)) else "float32"
+    may_round = has_bfloat16() and not marks_targets
+    return "bfloat16" if may_round and _can_use_onednn(load_config(checkpoint)) else "float32"
+
+
+def quieten_transformers() -> None:
+    transformers.logging.set_verbosity_error()  # it would list the layers that we leave out on purpose
+    transformers.logging.disable_progress_bar()
 
 
 def load_config(checkpoint: Checkpoint) -> Any:
     try:
-        return AutoConfig.from_pretrained(checkpoint.location, revision=checkpoint.revision)
+        return transformers.AutoConfig.from_pretrained(checkpoint.location, revision=checkpoint.revision)
     except Exception as error:  # a damaged folder fails in many ways
         raise cannot_load(checkpoint.location, error) from error
 
 
-def optimise(model: Any, device: str, precision: Precision) -> None:
-    model.to(device, torch.float16 if precision == "float16" else torch.float32)
-    is_fast_here = precision == "float32" and device == "cpu" and _can_use_onednn(model[0].auto_model.config)
-    if is_fast_here or precision == "bfloat16":
-        for parent in list(model[0].auto_model.modules()):
-            for name, layer in parent.named_children():
-                if isinstance(layer, torch.nn.Linear):
-                    setattr(parent, name, _FastLinear(layer, rounded=precision == "bfloat16"))
+def optimise(transformer: Any, device: str, precision: Precision) -> None:
+    transformer.to(device, torch.float16 if precision == "float16" else torch.float32)
+    # A study keeps its precision on another kind of processor, where float32 stands in for what oneDNN lacks.
+    if device != "cpu" or precision == "float16" or not _can_use_onednn(transformer.config):
+        return
+    for name, layer in list(transformer.named_modules()):
+        if isinstance(layer, torch.nn.Linear):
+            faster = IntegerLinear(layer) if precision == "int8" else FastLinear(layer, precision == "bfloat16")
+            transformer.set_submodule(name, faster)
 
 
 def is_out_of_memory(error: RuntimeError) -> bool:

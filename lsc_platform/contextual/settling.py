@@ -43,7 +43,8 @@ def study_checkpoint(study: Study, folder: DataFolder) -> Checkpoint:
 
 
 def _settings_key(checkpoint: Checkpoint) -> str:
-    return digest(checkpoint.content or checkpoint.location, checkpoint.full_precision)
+    kind = ["sense"] if checkpoint.adapters else []  # it may share its base model with a plain encoder
+    return digest(checkpoint.content or checkpoint.location, checkpoint.full_precision, *kind)
 
 
 def _precision_file(study: Study, folder: DataFolder) -> Path:

@@ -22,15 +22,25 @@ class Tokenised(NamedTuple):
     truncated: bool  # context was lost to the model's length limit
 
 
+def target_tokens(usage: Usage, offsets: Sequence[tuple[int, int]]) -> tuple[int, int]:
+    """The first of the sentence's tokens that the target touches, and the one after the last."""
+    text, start, end = usage
+    inside = [number for number, (low, high) in enumerate(offsets) if low < end and high > start]
+    if not inside:
+        raise UserError(f'The model has no token for "{text[start:end]}" in "{text[:80]}". Use another model.')
+    return inside[0], inside[-1] + 1
+
+
 @dataclass(frozen=True)
 class Tokeniser:
     backend: Any
     before: list[int]  # the model's special tokens around a sequence
     after: list[int]
     padding: int
+    mask: int
     markers: tuple[int, ...]  # empty unless the model was trained with them
 
-    def _encode(self, texts: list[str]) -> list[Any]:
+    def encode(self, texts: list[str]) -> list[Any]:
         return list(self.backend.encode_batch(texts, add_special_tokens=False))
 
     def mark_targets(self, usages: Sequence[Usage], max_length: int) -> list[Tokenised]:
@@ -38,7 +48,7 @@ class Tokeniser:
 
         Where that is too long, each side keeps half of the room that the marked target leaves.
         """
-        pieces = self._encode(
+        pieces = self.encode(
             [part for text, start, end in usages for part in (text[:start], text[start:end], text[end:])]
         )
         room, found = max_length - len(self.before) - len(self.after), []
@@ -48,22 +58,20 @@ class Tokeniser:
             if truncated := len(left) + len(marked) + len(right) > room:
                 side = (room - len(marked)) // 2
                 left, right = left[max(0, len(left) - side) :], right[:side]
-            found.append(self._wrap(left, marked, right, truncated))
+            found.append(self.wrap(left, marked, right, truncated))
         return found
 
     def locate_targets(self, usages: Sequence[Usage]) -> list[Tokenised]:
         """The sentence as it stands, cut to a window of sub-words on each side of the target."""
         found = []
-        for (text, start, end), encoding in zip(usages, self._encode([usage[0] for usage in usages]), strict=True):
-            inside = [number for number, (low, high) in enumerate(encoding.offsets) if low < end and high > start]
-            if not inside:
-                raise UserError(f'The model has no token for "{text[start:end]}" in "{text[:80]}". Use another model.')
-            first, last, ids = inside[0], inside[:_MAX_TARGET_SUBWORDS][-1] + 1, encoding.ids
+        for usage, encoding in zip(usages, self.encode([usage[0] for usage in usages]), strict=True):
+            (first, end), ids = target_tokens(usage, encoding.offsets), encoding.ids
+            last = min(end, first + _MAX_TARGET_SUBWORDS)
             left, right = ids[max(0, first - CONTEXT_SUBWORDS) : first], ids[last : last + CONTEXT_SUBWORDS]
-            found.append(self._wrap(left, ids[first:last], right, len(inside) > _MAX_TARGET_SUBWORDS))
+            found.append(self.wrap(left, ids[first:last], right, last < end))
         return found
 
-    def _wrap(self, left: list[int], target: list[int], right: list[int], truncated: bool) -> Tokenised:
+    def wrap(self, left: list[int], target: list[int], right: list[int], truncated: bool = False) -> Tokenised:
         first = len(self.before) + len(left)
         return Tokenised([*self.before, *left, *target, *right, *self.after], (first, first + len(target)), truncated)
 
@@ -87,4 +95,5 @@ def load_tokeniser(checkpoint: Checkpoint) -> Tokeniser:
             f"{checkpoint.location} lacks the tokens <t> and </t>, so it is not XL-Lexeme. Download it again."
         )
     before, after = probe.ids[: ordinary[0]], probe.ids[ordinary[-1] + 1 :]
-    return Tokeniser(backend, before, after, loaded.pad_token_id or 0, () if None in markers else markers)
+    padding, mask = loaded.pad_token_id or 0, loaded.mask_token_id or 0
+    return Tokeniser(backend, before, after, padding, mask, () if None in markers else markers)

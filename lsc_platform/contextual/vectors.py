@@ -1,7 +1,7 @@
 """Usages' vectors, encoded once each and kept in a cache."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
@@ -12,9 +12,10 @@ from lsc_platform.compute.arrays import Array
 from lsc_platform.compute.work import Work
 from lsc_platform.compute.workers import Device
 from lsc_platform.contextual.checkpoints import Checkpoint
+from lsc_platform.contextual.sense.vectors import sense_vectors
 from lsc_platform.errors import ChangedMeanwhileError
 from lsc_platform.files.digests import digest
-from lsc_platform.store.cache import VECTORS, Cache, CacheIndex
+from lsc_platform.store.cache import PASSAGES, VECTORS, Cache, CacheIndex
 from lsc_platform.store.watching import digests_by_name, states_under
 from lsc_platform.study.folder import DataFolder
 
@@ -24,22 +25,19 @@ _ROWS_AT_ONCE = 16_384
 
 @dataclass(frozen=True)
 class Encoded:
-    """The vectors of some usages, in their order, still on disk."""
+    """The vectors of some usages, in their order. `blocks` reads them, as `vector` and `truncated`."""
 
-    index: CacheIndex
-    keys: pl.Series
+    blocks: Callable[[], Iterator[pl.DataFrame]]
+    dimensions: int
     newly_encoded: int
-
-    def blocks(self) -> Iterator[pl.DataFrame]:
-        for keys in self.keys.to_frame("key").iter_slices(_ROWS_AT_ONCE):
-            yield keys.join(self.index.scan(keys["key"].unique()).collect(), on="key", maintain_order="left")
 
     def matrix(self) -> Array:
         return np.concatenate([block["vector"].to_numpy() for block in self.blocks()])
 
-    @property
-    def dimensions(self) -> int:
-        return next((block["vector"].to_numpy().shape[1] for block in replace(self, keys=self.keys[:1]).blocks()), 0)
+
+def _read_blocks(index: CacheIndex, keys: pl.Series) -> Iterator[pl.DataFrame]:
+    for some in keys.to_frame("key").iter_slices(_ROWS_AT_ONCE):
+        yield some.join(index.scan(some["key"].unique()).collect(), on="key", maintain_order="left")
 
 
 def _encode_into(cache: Cache, usages: pl.DataFrame, checkpoint: Checkpoint, device: Device, threads: int) -> None:
@@ -54,20 +52,26 @@ def _encode_into(cache: Cache, usages: pl.DataFrame, checkpoint: Checkpoint, dev
 
 def _cache_of(checkpoint: Checkpoint, folder: DataFolder) -> Cache:
     assert checkpoint.precision, "settle the checkpoint first"
-    cache = Cache.of(folder, VECTORS, checkpoint.identity)
-    if checkpoint.content is None:
-        return cache
-    model = Path(checkpoint.location)
-    states = states_under(model, folder)
-    if digest(digests_by_name(states, model)) != checkpoint.content:
+    states, model = checkpoint.files(folder), Path(checkpoint.location)
+    if checkpoint.content and digest(digests_by_name(states_under(model, folder), model)) != checkpoint.content:
         raise ChangedMeanwhileError(model)
-    return cache.relying_on(states)
+    if checkpoint.adapters and states[checkpoint.adapters.path].digest != checkpoint.adapters.content:
+        raise ChangedMeanwhileError(checkpoint.adapters.path)
+    return Cache.of(folder, PASSAGES if checkpoint.adapters else VECTORS, checkpoint.identity).relying_on(states)
 
 
 def encode_usages(usages: pl.DataFrame, checkpoint: Checkpoint, work: Work) -> Encoded:
     """Encode the usages (`sentence`, `start`, `end`) that the cache lacks."""
-    cache, workers = _cache_of(checkpoint, work.folder), work.workers
-    spans = usages.select("sentence", "start", "end")
+    cache, spans = _cache_of(checkpoint, work.folder), usages.select("sentence", "start", "end")
+    if not checkpoint.adapters:
+        return _encode_one_by_one(spans, checkpoint, cache, work)
+    vectors, newly_encoded = sense_vectors(spans.rows(), checkpoint, cache, work)
+    table = pl.DataFrame({"vector": vectors}).with_columns(truncated=False)
+    return Encoded(table.iter_slices, vectors.shape[1], newly_encoded)
+
+
+def _encode_one_by_one(spans: pl.DataFrame, checkpoint: Checkpoint, cache: Cache, work: Work) -> Encoded:
+    workers = work.workers
     keys = pl.Series("key", [digest(*usage) for usage in spans.iter_rows()], dtype=pl.String)
     index = cache.index()
     is_new = pl.Series([key not in index for key in keys], dtype=pl.Boolean)
@@ -80,4 +84,6 @@ def encode_usages(usages: pl.DataFrame, checkpoint: Checkpoint, work: Work) -> E
         threads = 1 if workers.cluster else workers.processes
         calls = [partial(_encode_into, cache, task, checkpoint, workers.device, threads) for task in tasks]
         work.map("encoding", calls, [len(task) for task in tasks], encoder=True)
-    return Encoded(work.use(cache, keys), keys, len(new))
+    index = work.use(cache, keys)
+    dimensions = next((block["vector"].to_numpy().shape[1] for block in _read_blocks(index, keys[:1])), 0)
+    return Encoded(partial(_read_blocks, index, keys), dimensions, len(new))

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from lsc_platform.contextual.checkpoints import NAMED_MODELS, model_folder
+from lsc_platform.contextual.checkpoints import model_location
 from lsc_platform.contextual.settling import study_checkpoint
 from lsc_platform.corpus.annotators.availability import annotator_release
 from lsc_platform.corpus.manifest import take_manifest
@@ -82,14 +82,13 @@ def _look_at_annotator(place: Place) -> Sighting:
 
 def _look_at_encoder(place: Place) -> Sighting:
     checkpoint = study_checkpoint(place.study, place.folder)
-    files = states_under(Path(checkpoint.location), place.folder) if checkpoint.content else {}
-    return Sighting(checkpoint.identity, files)
+    return Sighting(checkpoint.identity, checkpoint.files(place.folder))
 
 
 def _encoder_location(place: Place) -> list[Path | str]:
     settings = place.study.contextual
     assert settings
-    return [model_folder(settings, place.folder) or NAMED_MODELS.get(settings.model, settings.model)]
+    return [model_location(settings.model, place.folder)]
 
 
 def _etymology_files(place: Place) -> list[Path]:

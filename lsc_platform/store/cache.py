@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from pathlib import Path
@@ -39,9 +39,10 @@ class CacheKind:
 DOCUMENTS = CacheKind("documents", 1, ("lxml", "openpyxl"), is_precious=True)
 TOKENS = CacheKind("tokens", 1, ("spacy",), is_precious=True)
 VECTORS = CacheKind("vectors", 1, ("torch", "transformers", "sentence-transformers"), is_precious=True)
+PASSAGES = CacheKind("passages", 1, ("torch", "transformers"), is_precious=True)
 MODELS = CacheKind("models", 1, ("numba", "numpy", "gensim"))
 TUNING = CacheKind("tuning", 1, ("numba", "numpy", "gensim", "scipy"))
-KINDS = (DOCUMENTS, TOKENS, VECTORS, MODELS, TUNING)
+KINDS = (DOCUMENTS, TOKENS, VECTORS, PASSAGES, MODELS, TUNING)
 
 
 @dataclass(frozen=True)
@@ -55,12 +56,15 @@ class CacheIndex:
 
     def scan(self, keys: Iterable[str]) -> pl.LazyFrame:
         """The rows of one or more keys. Those of one key keep their order."""
-        by_pack = defaultdict(list)
-        for key in keys:
-            by_pack[self.packs[key]].append(key)
-        return pl.concat(
-            pl.scan_parquet(pack, glob=False).filter(pl.col("key").is_in(wanted)) for pack, wanted in by_pack.items()
-        )
+        return pl.concat(self.only(keys).by_pack())
+
+    def by_pack(self) -> Iterator[pl.LazyFrame]:
+        """The rows of all its keys, a pack at a time."""
+        wanted = defaultdict(list)
+        for key, pack in self.packs.items():
+            wanted[pack].append(key)
+        for pack, keys in wanted.items():
+            yield pl.scan_parquet(pack, glob=False).filter(pl.col("key").is_in(keys))
 
     def only(self, keys: Iterable[str]) -> "CacheIndex":
         """A small index to send to a worker."""

@@ -18,6 +18,7 @@ from pydantic import (
 from lsc_platform.study.periods import canonical, expand_steps, in_order, parse_span
 
 Format = Literal["tei", "text", "table", "ppc", "conllu", "vertical", "lines"]
+SENSE, WEIGHTS_SUFFIX = "sense", ".safetensors"
 POS_COLUMNS = ("upos", "pos", "tag", "xpos")
 
 
@@ -46,6 +47,10 @@ def _language_code(code: str) -> str:
     if not re.fullmatch(r"[a-z]{2,3}(_[a-z0-9]+)?", code):
         raise ValueError('use a lower-case ISO 639 code such as "en", or "en_gb" for a second corpus')
     return code
+
+
+def _is_sense(model: str) -> bool:
+    return model == SENSE or model.endswith(WEIGHTS_SUFFIX)
 
 
 PeriodLabel = Annotated[str, AfterValidator(canonical)]
@@ -137,6 +142,29 @@ class Contextual(Settings):
     skip_most_frequent: NonNegativeInt = 2000
     max_words: PositiveInt | None = None
     targets: list[str] | str | None = None
+    leaders: Annotated[float, Field(gt=0, le=1)] = 0.06
+
+    @property
+    def is_sense(self) -> bool:
+        return _is_sense(self.model)
+
+    @property
+    def screens(self) -> bool:
+        """Whether all words get a small sample first, and only the leaders a large one."""
+        return self.is_sense and self.targets is None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _sense_has_its_own_defaults(cls, given: Any) -> Any:
+        if isinstance(given, dict) and _is_sense(str(given.get("model"))):
+            return {"usages": 60, "min_count": 20, "skip_most_frequent": 0} | given
+        return given
+
+    @model_validator(mode="after")
+    def _sense_has_one_layer(self) -> Self:
+        if self.is_sense and self.layer:
+            raise ValueError("layer: a sense encoder is trained for one layer; remove this key")
+        return self
 
 
 class Wic(Settings):

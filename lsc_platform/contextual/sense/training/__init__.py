@@ -1,0 +1,1 @@
+"""Train the sense encoder on sense-tagged text."""
