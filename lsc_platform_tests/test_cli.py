@@ -24,7 +24,7 @@ def test_entry_points_leave_heavy_libraries_unloaded(module, heavy, tmp_path):
 
 
 def test_run_ends_with_the_top_words_and_a_second_run_computes_nothing(finished):
-    top = finished.output.partition("Most changed in en by sgns, 1700-1799 to 1900-1999")[2].splitlines()
+    top = finished.output.partition("Most changed in en, 1700-1799 to 1900-1999")[2].splitlines()
     assert top[3].split()[:2] == ["1", PLANTED]
     assert finished.output.rstrip().endswith("results/study/report.html")
     assert "done " not in finished.lsc("run", "study")

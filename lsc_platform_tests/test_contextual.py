@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.spatial.distance import cdist, cosine
+from scipy.stats import pmean
 
 from lsc_platform.contextual import summaries
 from lsc_platform.contextual.matrices import Block
@@ -30,10 +31,23 @@ def test_metrics_follow_their_formulas(seed, first, second):
         cosine(vectors[:first].mean(axis=0), vectors[first:].mean(axis=0)),
         (distances.min(axis=0).mean() + distances.min(axis=1).mean()) / 2,
         min(wide[range(len(wide)), list(order)].mean() for order in permutations(range(wide.shape[1]), len(wide))),
+        pmean(distances, 3, axis=None),
     )
-    assert measure(Block(usages, vectors, ["a", "b"])).select("apd", "prt", "amd", "samd").row(0) == pytest.approx(
-        expected, abs=1e-5
-    )
+    assert measure(Block(usages, vectors, ["a", "b"])).select("apd", "prt", "amd", "samd", "apd3").row(
+        0
+    ) == pytest.approx(expected, abs=1e-5)
+
+
+def test_the_size_counts_a_shift_of_senses_far_more_than_having_them():
+    def size(before, after):
+        senses = np.repeat([0, 1, 0, 1], [*before, *after])
+        usages = pl.DataFrame({"word": "w", "period": ["a"] * sum(before) + ["b"] * sum(after)})
+        return measure(Block(usages, np.eye(2, dtype=np.float32)[senses], ["a", "b"]))["size"].item()
+
+    assert size([40, 0], [0, 40]) == pytest.approx(40 / 48)
+    assert size([40, 0], [40, 0]) == pytest.approx(0, abs=1e-5)
+    assert size([20, 20], [20, 20]) == pytest.approx(0.2 * 20 / 39 * 40 / 48)
+    assert size([40, 0], [20, 20]) > 2 * size([20, 20], [20, 20])
 
 
 def test_top_lists_overlap_and_extremes():
@@ -65,12 +79,15 @@ def test_lemma_lists_follow_both_theses():
     lists = word_lists(frequencies, {"a": 10, "b": 10}, Lists(content_words=3, all_words=2))
     flagged = [lists.filter(flag)["word"].to_list() for flag in ("top_content", "top_all", "widespread")]
     assert flagged == [["dog", "run"], ["the", "dog"], ["the", "dog"]]
-    assert contextual_targets(lists, Contextual(skip_most_frequent=1), None, "en") == (["dog", "run", "cat"], [])
-    assert contextual_targets(lists, Contextual(skip_most_frequent=1, max_words=2), None, "en") == (
+    assert contextual_targets(lists, lists["word"], Contextual(skip_most_frequent=1), None, "en") == (
+        ["dog", "run", "cat"],
+        [],
+    )
+    assert contextual_targets(lists, lists["word"], Contextual(skip_most_frequent=1, max_words=2), None, "en") == (
         ["dog", "run"],
         [],
     )
-    assert contextual_targets(lists, Contextual(), ["Elk", "new"], "en") == (["elk"], ["new"])
+    assert contextual_targets(lists, lists["word"], Contextual(), ["Elk", "new"], "en") == (["elk"], ["new"])
 
 
 def test_every_usage_points_into_its_document_and_the_export_is_inclusive(finished):

@@ -12,8 +12,6 @@ from lsc_platform.controls.sgns_null import control_sgns
 from lsc_platform.controls.shuffling import Units, shuffled_periods
 from lsc_platform.controls.statistics import q_values
 from lsc_platform.lexicon.word_ids import WordIds
-from lsc_platform.ranking.ordering import SCORE_COLUMNS, VERDICT_SCHEMA, rank
-from lsc_platform.report.readings import with_readings
 from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS, made_up_text
 
 
@@ -123,33 +121,6 @@ def test_too_few_documents_give_no_interval_and_no_p():
     assert result.select("score_low", "score_high", "p_value").row(0) == (None, None, None)
 
 
-def ranked_from(p_values):
-    """The ranking of words with these p-values by SGNS and by the contextual method."""
-    rows = [
-        (word, "a", "b", method, 1.0, None, None, p_value)
-        for word, pair in p_values.items()
-        for method, p_value in zip(("sgns", "contextual"), pair, strict=True)
-        if p_value != "absent"
-    ]
-    scores = pl.DataFrame(rows, SCORE_COLUMNS, orient="row").cast(dict.fromkeys(SCORE_COLUMNS[4:], pl.Float64))
-    counts = pl.DataFrame({"word": "x", "period": "a", "count": 1})
-    flags = pl.DataFrame(schema={"word": pl.String, "flag": pl.String})
-    return with_readings(rank(scores, counts, flags, VERDICT_SCHEMA.to_frame(), ["a", "b"]), has_controls=True)
-
-
-def test_consensus_is_untested_where_either_method_is():
-    ranked = ranked_from({"a": (None, 1e-6), "b": (0.5, 0.5)}).filter(method="consensus")
-    assert ranked.select("word", "q_value").rows() == [("b", 0.5), ("a", None)]
-    assert "too little data" in ranked["reading"][1]
-
-
-def test_consensus_is_never_surer_than_a_method_with_more_words_to_correct_for():
-    others = {f"w{number}": (0.9, "absent") for number in range(99)}
-    ranked = ranked_from({"a": (0.004, 1e-6), **others}).filter(word="a")
-    assert ranked["q_value"].to_list() == pytest.approx([0.4, 1e-6, 0.4])
-    assert "Both methods" not in ranked["reading"][2]
-
-
 def authored(site, documents, authors, sentences=60, **controls):
     rows = [
         f'{year},author {year % authors},"{made_up_text(year, 0, sentences)}"'
@@ -182,6 +153,8 @@ def test_a_shuffle_deals_out_every_sentence_once_and_keeps_the_sizes(site, docum
     assert len(set(sentences[0] + sentences[1])) == len(sentences[0] + sentences[1]) == 2 * documents * 60
     assert len(sentences[0]) == pytest.approx(documents * 60, rel=0.1)
     assert {source for source, _ in sentences[0]} == set(sources.values())
+    if unit == "documents":  # each period's stand-in has half of each real period
+        assert {len(part.documents) for parts in dealt.values() for part in parts} <= {9, 10, 11}
     if column:
         first, second = ({document % 10 for part in parts for document in part.documents} for parts in dealt.values())
         assert not first & second
@@ -197,7 +170,7 @@ def test_results_say_so_when_sentences_had_to_be_shuffled(site):
 def test_the_planted_word_leads_each_method_at_the_step_where_it_changed(finished):
     ranked = finished.result("ranked_change").filter(period_from="1700-1799", period_to="1900-1999", rank=1)
     assert ranked.select("method", "word").rows() == [
-        (method, PLANTED) for method in ("sgns", "contextual", "consensus")
+        (method, PLANTED) for method in ("consensus", "sgns", "contextual")
     ]
     assert ranked["q_value"][0] < 0.05
     steps = finished.result("trajectories").filter("largest_step", word=PLANTED)
@@ -213,7 +186,7 @@ def test_raw_tables_come_before_the_controls_and_controls_can_be_off(site):
     site.study(codes=("en", "fr"), sgns=SMALL_SGNS, controls={"shuffles": 0})
     assert set(site.run("ranked_change")) == {"ranked_change en", "ranked_change fr"}
     ranked, raw = (
-        site.result("ranked_change").row(0, named=True),
+        site.result("ranked_change").filter(method="sgns").row(0, named=True),
         site.result("sgns_change").row(0, named=True),
     )
     assert (ranked["word"], ranked["score"], ranked["q_value"]) == (

@@ -22,7 +22,7 @@ def test_each_kind_of_noise_is_flagged_with_evidence_and_set_apart(noisy):
     assert flags["zebra", "few documents"] == "2 documents hold 80% of its uses in 1800-1899"  # 82 of 102
     assert {("1234", "numeral"), ("wm", "abbreviation")} <= flags.keys()
     assert not {PLANTED, "river", "the", "water", "leave"} & {word for word, _ in flags}
-    ranked = noisy.result("ranked_change")
+    ranked = noisy.result("ranked_change").filter(method="consensus")
     assert ranked["set_apart"].is_sorted()
     assert set(ranked.filter("set_apart")["word"]) == {word for word, _ in flags}
 

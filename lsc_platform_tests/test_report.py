@@ -33,7 +33,7 @@ def listed(page):
 
 
 def test_the_overview_has_top_words_charts_and_failed_checks(page):
-    expect(page.locator(".chips a").first).to_have_text(PLANTED)
+    expect(page.locator(".chips a").first).to_contain_text(PLANTED)
     expect(page.locator("#overview figure svg")).to_have_count(4)
     expect(page.locator("#overview")).to_contain_text("1700-1799")
     page.click("text=Methods")

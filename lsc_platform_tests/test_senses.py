@@ -3,9 +3,11 @@ import polars as pl
 import pytest
 
 from lsc_platform.contextual.matrices import Block
+from lsc_platform.contextual.naming import collocates, describe
 from lsc_platform.controls.sense_change import compare_senses, name_changes
 
 CONTEXTS = ["the bank of this river", "the bank lends money", "the bank of clouds"]
+COUNTS = {"the": 90_000, "of": 9_000, "this": 3_000, "bank": 50, "river": 40, "lends": 20, "money": 60, "clouds": 9}
 
 
 def senses_of(before, after, unit="row"):
@@ -20,8 +22,12 @@ def senses_of(before, after, unit="row"):
 
 
 def named(block):
-    senses, compared, assigned = compare_senses(block, seed=0)
-    return senses, name_changes(compared), assigned
+    senses, compared = compare_senses(block, seed=0)
+    usages = block.usages.hstack(senses.assigned.drop("word", "period", "row"))
+    forms = pl.DataFrame({"word": list(COUNTS), "form": list(COUNTS), "count": list(COUNTS.values())})
+    near = collocates(usages.with_columns(start=pl.lit(4), end=pl.lit(8)), forms, "en")
+    described = describe(senses, usages, near, None)
+    return described, name_changes(compared), senses.assigned
 
 
 @pytest.mark.parametrize(
@@ -44,6 +50,12 @@ def test_the_number_of_senses_and_the_kind_of_change(before, after, count, chang
     assert (senses["sense"].max(), *changes.select("change", "breadth").row(0)) == (count, change, breadth)
 
 
+@pytest.mark.parametrize(("earlier", "later", "is_new"), [(0, 3, True), (1, 3, True), (2, 12, False), (1, 2, False)])
+def test_the_gold_sets_rule_asks_for_three_documents_against_at_most_one(earlier, later, is_new):
+    _, changes, _ = senses_of([25 - earlier, earlier], [25 - later, later])
+    assert changes["new_or_lost_in_sample"].item() == is_new
+
+
 def test_a_sense_has_its_shares_sentences_and_context_words():
     senses, _, _ = senses_of([20, 0], [15, 5])
     found = senses.filter(sense=2).select(
@@ -53,6 +65,16 @@ def test_a_sense_has_its_shares_sentences_and_context_words():
         ("a", 0, "b", "lends, money", None),
         ("b", 0.25, "b", "lends, money", CONTEXTS[1]),
     ]
+
+
+def test_a_usage_between_two_senses_or_far_from_both_is_no_example():
+    vectors = np.eye(4)[[0] * 10 + [1] * 10 + [2, 3]]
+    vectors[-1] = [1, 0.95, 0, 0]
+    periods = ["a"] * 20 + ["b"] * 2
+    usages = pl.DataFrame({"word": "bank", "period": periods, "sentence": CONTEXTS[0], "row": range(22)})
+    senses, _, assigned = named(Block(usages.with_columns(unit="row"), vectors, ["a", "b"]))
+    assert assigned["is_sure"].to_list() == [True] * 20 + [False] * 2
+    assert senses.filter(period="b")["typical_sentence"].to_list() == [None, None]
 
 
 def test_a_sense_of_two_documents_is_not_gained_however_many_its_usages():

@@ -176,7 +176,7 @@ def test_after_a_change_to_the_code_but_not_to_a_comment(site, tmp_path):
 
 def test_after_a_kill_the_dead_runs_are_closed_and_the_pool_is_free(site, plain_encoder):
     site.add_texts()
-    site.study(contextual={"model": str(plain_encoder), "targets": [PLANTED]})
+    site.study(contextual={"model": str(plain_encoder), "targets": [PLANTED]}, controls={"shuffles": 0})
     store = site.planner().store
     with open_instance(site.folder) as instance:
 

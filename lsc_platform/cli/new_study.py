@@ -5,11 +5,13 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
+import loky
 import polars as pl
 import tomlkit
 from pydantic import ValidationError
 
 from lsc_platform.cli.printing import print_table, say
+from lsc_platform.contextual.forecast import forecast
 from lsc_platform.corpus.annotators.availability import best_annotator
 from lsc_platform.corpus.quality import garbled_characters
 from lsc_platform.corpus.survey import Survey, find_metadata, guess_format, survey
@@ -93,6 +95,7 @@ def _propose(folder: DataFolder, path: Path, language: str | None, metadata: Pat
     else:
         annotator, fallback = best_annotator(base_code(language)), None
     say(f"\nFormat: {source.format}. Language: {language}. Annotator: {annotator}.")
+    say(forecast([found.words.total() // len(periods)] * len(periods), loky.cpu_count()))
     return _fill(
         periods,
         language,

@@ -8,7 +8,7 @@ from lsc_platform.defs.planner import Planner
 from lsc_platform.defs.shown import Shown
 from lsc_platform.store.artefacts import Artefacts
 
-_TOP_WORDS = 10
+_TOP_WORDS = 20
 
 
 def print_summary(planner: Planner, until: str | None) -> None:
@@ -49,11 +49,9 @@ def _print_top(language: str, ranked: pl.DataFrame) -> None:
     if ranked.is_empty():
         return
     earlier, later = ranked.select("period_from", "period_to").row(0)
-    shown = ranked.filter(~pl.col("set_apart"), pl.col("method") != "consensus", period_from=earlier, period_to=later)
-    for (method,), words in shown.group_by("method", maintain_order=True):
-        rows = words.head(_TOP_WORDS).select("rank", "word", "score", "q_value", "count_from", "count_to").rows()
-        print_table(
-            f"Most changed in {language} by {method}, {earlier} to {later}",
-            ["", "word", "score", "q", earlier, later],
-            rows,
-        )
+    shown = ranked.filter(~pl.col("set_apart"), method="consensus", period_from=earlier, period_to=later)
+    print_table(
+        f"Most changed in {language}, {earlier} to {later}",
+        ["", "word", "size", "q", "what moved", earlier, later],
+        shown.head(_TOP_WORDS).select("rank", "word", "score", "q_value", "moved", "count_from", "count_to").rows(),
+    )

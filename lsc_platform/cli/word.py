@@ -78,7 +78,8 @@ def print_word(results: Results, asked: str, language: str | None) -> None:
         shares = [row for row in found.sense_shares if row["sense"] == sense]
         title = f"Sense {sense}: " + ", ".join(f"{row['share']:.0%} in {row['period']}" for row in shares)
         rows = [
-            ("context", shares[0]["context_words"]),
+            ("like", shares[0].get("substitutes")),
+            ("near", shares[0]["context_words"]),
             *((row["period"], _quotation(row)) for row in found.sense_examples if row["sense"] == sense),
         ]
         print_table(title, ["", ""], [row for row in rows if row[1]])

@@ -43,6 +43,7 @@ class Working:
 class Built:
     node: Node
     seconds: float
+    forecast: str | None = None  # of the steps to come
 
 
 @dataclass(frozen=True)

@@ -39,8 +39,10 @@ def shown_progress() -> Iterator[Listener]:
                 if not is_live and progress.seconds_left and time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
                     last_line = time.monotonic()
                     console.print(f"     {node}: {progress}")
-            case Built(node, seconds):
+            case Built(node, seconds, forecast):
                 console.print(f"done {node} ({seconds} s)", style="dim")
+                if forecast:
+                    console.print(forecast)
             case Failed(node, _):
                 console.print(f"FAIL {node}", style="red")
 

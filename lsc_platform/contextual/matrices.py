@@ -11,10 +11,13 @@ import polars as pl
 
 from lsc_platform.compute.arrays import Array, read_block
 from lsc_platform.compute.work import Work
+from lsc_platform.contextual.geometry import MARKED, SENSE, STANDARDISED, Geometry
 from lsc_platform.store.artefacts import Artefacts
 from lsc_platform.study.periods import compared_pairs
 
 T = TypeVar("T")
+# Beside a period's vectors lies the background of a plain encoder, or an empty file that marks a sense encoder's.
+VECTORS_FILE, BACKGROUND_FILE, SENSE_MARK = "vectors.npy", "background.npy", "sense"
 _USAGES_PER_CHUNK = 5_000
 
 
@@ -33,11 +36,6 @@ class Scaling:
         return np.asarray((vectors - self.mean) / self.deviation)
 
 
-def default_metric(scaling: Scaling | None) -> str:
-    """The metric that does best on DWUG: PRT for standardised plain encoders, APD for XL-Lexeme."""
-    return "prt" if scaling else "apd"
-
-
 @dataclass(frozen=True)
 class Block:
     """Usages and their vectors in memory, row by row, with those of one word and period together."""
@@ -45,7 +43,7 @@ class Block:
     usages: pl.DataFrame
     vectors: Array
     periods: list[str]
-    is_standardised: bool = False
+    geometry: Geometry = MARKED
 
     @cached_property
     def groups(self) -> dict[str, dict[str, slice]]:
@@ -73,17 +71,19 @@ class UsageMatrices:
     usages: pl.DataFrame
     files: dict[str, Path]
     scaling: Scaling | None
+    geometry: Geometry
 
     @classmethod
-    def open(cls, artefacts: Artefacts) -> Self:
-        stored = artefacts.by_period("usage_matrices")
-        usages = pl.concat(item.table().with_row_index("row") for item in artefacts.all("usages"))
-        backgrounds = [path for item in stored.values() if (path := item.path / "background.npy").exists()]
-        return cls(
-            usages.sort("word", maintain_order=True),
-            {period: item.path / "vectors.npy" for period, item in stored.items()},
-            Scaling.fit(np.concatenate([np.load(path) for path in backgrounds])) if backgrounds else None,
-        )
+    def open(cls, artefacts: Artefacts, sample: str = "usages", matrices: str = "usage_matrices") -> Self:
+        """`sample` and `matrices` name the assets that hold the usages and their vectors."""
+        folders = {period: item.path for period, item in artefacts.by_period(matrices).items()}
+        usages = pl.concat(item.table().with_row_index("row") for item in artefacts.all(sample))
+        files, first = {period: path / VECTORS_FILE for period, path in folders.items()}, next(iter(folders.values()))
+        scaling, geometry = None, SENSE if (first / SENSE_MARK).exists() else MARKED
+        if (first / BACKGROUND_FILE).exists():
+            backgrounds = [np.load(path / BACKGROUND_FILE) for path in folders.values()]
+            scaling, geometry = Scaling.fit(np.concatenate(backgrounds)), STANDARDISED
+        return cls(usages.sort("word", maintain_order=True), files, scaling, geometry)
 
     def only(self, words: Sequence[str]) -> Self:
         return replace(self, usages=self.usages.filter(pl.col("word").is_in(list(words))))
@@ -107,7 +107,7 @@ class UsageMatrices:
             if (here := (self.usages["period"] == period).to_numpy()).any():
                 vectors[here] = read_block(path, self.usages["row"].to_numpy()[here])
         scaled = self.scaling.apply(vectors) if self.scaling else vectors
-        return Block(self.usages, scaled, list(self.files), self.scaling is not None)
+        return Block(self.usages, scaled, list(self.files), self.geometry)
 
 
 def _on_loaded(function: Callable[[Block], T], chunk: UsageMatrices) -> T:

@@ -4,9 +4,12 @@ PRT   d(mean X, mean Y)                                      (Kutuzov and Giulia
 APD   the mean of d(x, y) over all pairs                     (Kutuzov and Giulianelli 2020)
 AMD   the mean d from each usage to the nearest one of the other period, averaged over both ways
 SAMD  the mean d over the cheapest one-to-one matching of X with Y
+APD3  the cube root of the mean of d(x, y) cubed, which heeds distant pairs more than the scatter within a sense
 """
 
 from collections.abc import Callable
+from math import hypot
+from statistics import harmonic_mean
 from typing import Any
 
 import numpy as np
@@ -41,7 +44,7 @@ def apd_and_prt(vectors: Array, spans: Array) -> Array:
                 for column in range(len(vector)):
                     plain[column] += vector[column]
                     units[column] += vector[column] * weight
-        between = earlier = later = mean_cosine = 0.0
+        between = earlier = later = cosine = 0.0
         for column in range(sums.shape[1]):
             before, after = np.float64(sums[0, column]), np.float64(sums[1, column])
             between, earlier, later = (
@@ -49,8 +52,8 @@ def apd_and_prt(vectors: Array, spans: Array) -> Array:
                 earlier + before * before,
                 later + after * after,
             )
-            mean_cosine += np.float64(sums[2, column]) * sums[3, column]
-        found[number, 0] = 1 - mean_cosine
+            cosine += np.float64(sums[2, column]) * sums[3, column]
+        found[number, 0] = 1 - cosine
         found[number, 1] = 1 - between / max(np.sqrt(earlier * later), 1e-30)
     return np.maximum(found, 0)
 
@@ -63,9 +66,32 @@ def _samd(distances: Array) -> float:
     return float(distances[linear_sum_assignment(distances)].mean())
 
 
+def _apd3(distances: Array) -> float:
+    return float(np.cbrt(np.mean(distances**3)))
+
+
 # Metrics that need every pairwise distance. Add one here and it reaches the tables and benchmarks.
-PAIRWISE_METRICS: dict[str, Callable[[Array], float]] = {"amd": _amd, "samd": _samd}
+PAIRWISE_METRICS: dict[str, Callable[[Array], float]] = {"amd": _amd, "samd": _samd, "apd3": _apd3}
 METRICS = ("apd", "prt", *PAIRWISE_METRICS)
+_FLOOR_SHARE = 0.2
+_HALF_TRUSTED_USAGES = 8
+
+
+def mean_cosine(vectors: Array) -> float:
+    """The mean product of two different rows."""
+    pairs = len(vectors) * (len(vectors) - 1)
+    return float((np.square(vectors.sum(axis=0)).sum() - np.square(vectors).sum()) / pairs)
+
+
+def size_of_change(apd: float, earlier: Array, later: Array) -> float:
+    """What orders the headline: APD less the distance within the periods, which polysemy alone would give.
+
+    Where that is too small to measure, words of varied use have changed more in the gold data, so a fifth of their
+    spread is a soft floor. A small sample is trusted less. docs/validation.md has the evidence.
+    """
+    cosines = [mean_cosine(units) for units in (earlier, later) if len(units) > 1]
+    within, usages = 1 - float(np.mean(cosines or [1])), harmonic_mean([len(earlier), len(later)])
+    return hypot(max(apd - within, 0), _FLOOR_SHARE * within) * usages / (usages + _HALF_TRUSTED_USAGES)
 
 
 def measure(block: Block) -> pl.DataFrame:
@@ -76,10 +102,12 @@ def measure(block: Block) -> pl.DataFrame:
     distances = (np.maximum(1 - units[x] @ units[y].T, 0) for *_, x, y in comparisons)
     pairwise = np.array([[metric(each) for metric in PAIRWISE_METRICS.values()] for each in distances])
     values = np.hstack([apd_and_prt(block.vectors, spans), pairwise.reshape(-1, len(PAIRWISE_METRICS))])
+    sizes = [size_of_change(apd, units[x], units[y]) for apd, (*_, x, y) in zip(values[:, 0], comparisons, strict=True)]
     return pl.DataFrame([each[:3] for each in comparisons], schema=KEY_SCHEMA, orient="row").with_columns(
         **{name: pl.Series(values[:, column]) for column, name in enumerate(METRICS)},
         usages_from=pl.Series(spans[:, 1] - spans[:, 0]),
         usages_to=pl.Series(spans[:, 3] - spans[:, 2]),
+        size=pl.Series(sizes, dtype=pl.Float64),
     )
 
 

@@ -1,7 +1,6 @@
-"""Cluster a word's usages into senses, and describe each."""
+"""Cluster a word's usages into senses."""
 
-import re
-from collections import Counter
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,82 +11,85 @@ from sklearn.cluster import AgglomerativeClustering
 from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.contextual.matrices import Block
 
-# Groups further apart than this mean cosine distance are different senses. For standardised vectors
-# it was chosen on dwug_en; for XL-Lexeme it is the thesis's threshold between same and different.
-STANDARDISED_THRESHOLD, MARKED_THRESHOLD = 0.65, 0.5
 MIN_SENSE_USAGES = 3
 # In fewer documents, a sense may be a few misplaced sentences.
 MIN_SENSE_DOCUMENTS = 3
-_CONTEXT_WORDS = 6
-_CONTEXT_WORD = re.compile(r"[^\W\d_]{4,}")
-_SENSE_SCHEMA: dict[str, Any] = {
+# A usage surely has its sense if it lies this much nearer to it than to any other, and than senses lie apart.
+_SURE_RATIO = 0.8
+_SHARE_SCHEMA: dict[str, Any] = {
     "word": pl.String,
     "sense": pl.Int64,
     "period": pl.String,
     "usages": pl.Int64,
     "share": pl.Float64,
     "first_seen_in_corpus": pl.String,
-    "context_words": pl.String,
-    "typical_sentence": pl.String,
 }
 
 
-def cluster(units: Array, threshold: float) -> Array:
-    """A sense for each unit vector, 0 being the commonest. Stray usages join their nearest sense."""
-    if len(units) < 2 * MIN_SENSE_USAGES:
-        return np.zeros(len(units), np.int64)
+@dataclass(frozen=True)
+class Senses:
+    shares: pl.DataFrame  # of each sense in each period
+    assigned: pl.DataFrame  # each usage's `sense`, `typicality` and whether it `is_sure`
+    centres: pl.DataFrame  # each sense's mean `vector`
+
+    @classmethod
+    def joined(cls, parts: list["Senses"]) -> "Senses":
+        return cls(*(pl.concat(getattr(part, name) for part in parts) for name in ("shares", "assigned", "centres")))
+
+
+def cluster(distances: Array, threshold: float) -> Array:
+    """A sense for each usage, 0 being the commonest. Stray usages join their nearest sense."""
+    if len(distances) < 2 * MIN_SENSE_USAGES:
+        return np.zeros(len(distances), np.int64)
     clustering = AgglomerativeClustering(None, metric="precomputed", linkage="average", distance_threshold=threshold)
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
-        labels = clustering.fit_predict(np.maximum(1 - units @ units.T, 0))
-    kept = np.flatnonzero(np.bincount(labels) >= max(MIN_SENSE_USAGES, 0.02 * len(units)))
+        labels = clustering.fit_predict(distances)
+    kept = np.flatnonzero(np.bincount(labels) >= max(MIN_SENSE_USAGES, 0.02 * len(distances)))
     if len(kept) < 2:
-        return np.zeros(len(units), np.int64)
-    centres = unit_rows((kept[:, None] == labels) @ units)
-    labels = np.where(np.isin(labels, kept), labels, kept[(units @ centres.T).argmax(axis=1)])
+        return np.zeros(len(distances), np.int64)
+    nearest = kept[_distances_to_senses(distances, labels, kept).argmin(axis=1)]
+    labels = np.where(np.isin(labels, kept), labels, nearest)
     return np.asarray(np.argsort(np.argsort(-np.bincount(labels), kind="stable"))[labels])
 
 
-def _context_words(contexts: list[set[str]], members: Array, everywhere: Counter[str], total: int) -> str:
-    """Words in two or more of a sense's sentences, ranked by how much commoner they are there than elsewhere."""
-    counts = Counter(word for member in members for word in contexts[member])
-    weights = {
-        word: np.log(count) * np.log(count * total / (len(members) * everywhere[word]))
-        for word, count in counts.items()
-        if count > 1
-    }
-    ranked = sorted((word for word in weights if weights[word] > 0), key=lambda word: (-weights[word], word))
-    return ", ".join(ranked[:_CONTEXT_WORDS])
+def _distances_to_senses(distances: Array, labels: Array, senses: Array) -> Array:
+    """Each usage's mean distance to the other usages of each sense."""
+    members = labels[:, None] == senses
+    return np.asarray(distances @ members / np.maximum(members.sum(axis=0) - members, 1))
 
 
-def find_senses(block: Block) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """Each sense in each period; and each usage's sense, and how typical it is. `unit` tells its document."""
-    documents = block.usages["unit"].to_numpy()
-    units, sentences = unit_rows(block.vectors), block.usages["sentence"].to_list()
-    contexts = [
-        set(_CONTEXT_WORD.findall(sentence.lower())) - {form.lower()}
-        for sentence, form in zip(sentences, block.usages["form"], strict=True)
-    ]
-    everywhere = Counter(word for context in contexts for word in context)
-    labels, typicality, described = np.zeros(len(units), np.int64), np.zeros(len(units)), []
+def _certainty(distances: Array, labels: Array, threshold: float) -> tuple[Array, Array]:
+    """Each usage's mean cosine with the rest of its sense, and whether it surely belongs there."""
+    senses = np.arange(labels.max() + 1)
+    to_senses, is_own = _distances_to_senses(distances, labels, senses), labels[:, None] == senses
+    own, nearest_other = to_senses[is_own], np.where(is_own, np.inf, to_senses).min(axis=1)
+    return 1 - own, own <= _SURE_RATIO * np.minimum(nearest_other, threshold)
+
+
+def find_senses(block: Block) -> Senses:
+    """`unit` tells each usage's document."""
+    documents, units, threshold = (
+        block.usages["unit"].to_numpy(),
+        unit_rows(block.vectors),
+        block.geometry.sense_distance,
+    )
+    labels, typicality, is_sure = np.zeros(len(units), np.int64), np.zeros(len(units)), np.zeros(len(units), bool)
+    shares, names, centres = [], [], []
     for word, periods in block.groups.items():
         rows = np.r_[*periods.values()]
-        labels[rows] = cluster(units[rows], STANDARDISED_THRESHOLD if block.is_standardised else MARKED_THRESHOLD)
+        distances = np.maximum(1 - units[rows] @ units[rows].T, 0)
+        labels[rows] = cluster(distances, threshold)
+        typicality[rows], is_sure[rows] = _certainty(distances, labels[rows], threshold)
         for sense in range(labels[rows].max() + 1):
-            members = rows[labels[rows] == sense]
-            typicality[members] = units[members] @ unit_rows(units[members].sum(axis=0))
-            present = {
-                period: members[(span.start <= members) & (members < span.stop)] for period, span in periods.items()
-            }
-            attested = (
-                period for period, found in present.items() if len(set(documents[found])) >= MIN_SENSE_DOCUMENTS
-            )
-            first_seen = next(attested, None)
-            context = _context_words(contexts, members, everywhere, len(contexts))
-            for period, found in present.items():
-                typical = sentences[found[typicality[found].argmax()]] if len(found) else None
-                share = len(found) / (periods[period].stop - periods[period].start)
-                described.append((word, sense + 1, period, len(found), share, first_seen, context, typical))
-    return (
-        pl.DataFrame(described, schema=_SENSE_SCHEMA, orient="row"),
-        block.usages.select("word", "period", "row", sense=pl.Series(labels + 1), typicality=pl.Series(typicality)),
+            present = {period: labels[span] == sense for period, span in periods.items()}
+            spread = {period: len(set(documents[periods[period]][has])) for period, has in present.items()}
+            first_seen = next((period for period, count in spread.items() if count >= MIN_SENSE_DOCUMENTS), None)
+            shares += [(word, sense + 1, period, has.sum(), has.mean(), first_seen) for period, has in present.items()]
+            names.append((word, sense + 1))
+            centres.append(units[rows[labels[rows] == sense]].mean(axis=0))
+    found = {"sense": pl.Series(labels + 1), "typicality": pl.Series(typicality), "is_sure": pl.Series(is_sure)}
+    return Senses(
+        pl.DataFrame(shares, schema=_SHARE_SCHEMA, orient="row"),
+        block.usages.select("word", "period", "row", **found),
+        pl.DataFrame(names, schema=["word", "sense"], orient="row").with_columns(vector=np.stack(centres)),
     )

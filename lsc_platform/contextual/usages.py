@@ -1,21 +1,22 @@
 """Sample a word's usages and fetch their sentences."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 import polars as pl
 
-from lsc_platform.compute.arrays import Array, read_block
+from lsc_platform.compute.arrays import Array
+from lsc_platform.contextual.lots import NOT_WANTED, Lottery
 from lsc_platform.corpus.token_table import shard_path
 from lsc_platform.corpus.typography import plain_form, plain_spelling
-from lsc_platform.lexicon.word_ids import WordIds
+from lsc_platform.lexicon.word_ids import NO_WORD, WordIds
 from lsc_platform.store.artefacts import Artefacts
 
 MAX_CONTEXT_CHARACTERS = 2_500
 USAGE_INPUTS = ("corpus", "tokens", "word_ids")
+_NEAR, _BYSTANDERS = 4, 4  # tokens on each side, and usages of each word
 _SPACES = str.maketrans("\n\r\t", "   ")
 _SCHEMA = pl.Schema(
     {
@@ -28,13 +29,6 @@ _SCHEMA = pl.Schema(
         "sentence_start": pl.Int64,
     }
 )
-
-
-def _mixed(values: Array) -> Array:
-    """SplitMix64's finaliser. Unlike a library's hash, it is the same in every release."""
-    values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.asarray(values ^ (values >> np.uint64(31)))
 
 
 @dataclass(frozen=True)
@@ -53,45 +47,38 @@ class PeriodText:
     def documents(self, *columns: str) -> pl.DataFrame:
         return pl.read_parquet(self.texts / "corpus.parquet", columns=list(columns), glob=False)
 
-    def sample(self, words: Sequence[str], count: int, seed: int) -> pl.DataFrame:
-        """Up to `count` random usages of each word, sorted by word.
+    def draw(self, plan: pl.DataFrame, seed: int, by_sentence: bool = False) -> pl.DataFrame:
+        """`word` and token `row` of up to `count` random usages of each word of the plan, after its first `skip`."""
+        planned = self.ids.words().to_frame().join(plan, on="word", how="left", maintain_order="left")
+        ends = (planned["skip"] + planned["count"]).fill_null(0).to_numpy()
+        groups = np.where(ends > 0, np.arange(len(planned)), NOT_WANTED)
+        drawn = self._lottery(seed, by_sentence).draw(groups, ends)
+        drawn = drawn.hstack(planned.select("word", "skip")[drawn["group"]])
+        drawn = drawn.filter(pl.int_range(pl.len()).over("word") >= pl.col("skip"))
+        return drawn.sort("word", "lot", "row").select("word", "row")
 
-        Every token draws a lot from the seed, its document's text and its place there, and the lowest
-        lots win. So one word's sample never depends on which other words are asked for.
-        """
-        vocabulary = self.ids.words()
-        groups = np.where(vocabulary.is_in(list(words)).to_numpy(), np.arange(len(vocabulary)), -1)
-        drawn = self._draw(groups, count, seed)
-        usages = self._fetch(drawn["row"].to_numpy())
-        return (
-            drawn.with_columns(word=vocabulary.gather(drawn["group"]))
-            .join(usages, on="row")
-            .sort("word", "lot")
-            .select("word", *usages.columns[1:])
-        )
+    def bystanders(self, drawn: pl.DataFrame) -> pl.DataFrame:
+        """A few usages of each word that stands near a drawn one. Their sentences are encoded anyway."""
+        rows, ids, starts = drawn["row"].to_numpy()[:, None], self.ids.ids(), self.ids.starts("sentence")
+        sentence = np.searchsorted(starts, rows, side="right") - 1
+        around = np.clip(rows + np.arange(-_NEAR, _NEAR + 1), starts[sentence], starts[sentence + 1] - 1)
+        rows = np.random.default_rng(0).permutation(np.unique(around))
+        near = pl.DataFrame({"id": ids[rows], "row": rows}).filter(pl.col("id") != NO_WORD)
+        few = near.filter(pl.int_range(pl.len()).over("id") < _BYSTANDERS)
+        return few.select(word=self.ids.words().gather(few["id"]), row="row").sort("word", "row")
+
+    def fetch(self, drawn: pl.DataFrame) -> pl.DataFrame:
+        """The drawn usages with their sentences and documents."""
+        return drawn.join(self._fetch(drawn["row"].to_numpy()), on="row", maintain_order="left").drop("row")
 
     def background(self, count: int, seed: int, skip_most_frequent: int = 100) -> pl.DataFrame:
-        """Random usages of any word but the commonest: a yardstick that no target list changes."""
+        """Random usages of any word but the commonest, which no target list changes."""
         size = len(self.ids.words())
-        groups = np.where(np.arange(size) >= min(skip_most_frequent, size // 10), 0, -1)
-        return self._fetch(self._draw(groups, count, seed)["row"].to_numpy()).drop("row")
+        groups = np.where(np.arange(size) >= min(skip_most_frequent, size // 10), 0, NOT_WANTED)
+        return self._fetch(self._lottery(seed).draw(groups, np.array([count]))["row"].to_numpy()).drop("row")
 
-    def _draw(self, groups: Array, count: int, seed: int) -> pl.DataFrame:
-        groups = np.append(groups, -1)  # where NO_WORD lands
-        contents = np.array([int(content[:16], 16) for content in self.documents("content")["content"]], np.uint64)
-        document_lots, document_starts = _mixed(contents ^ np.uint64(seed)), self.ids.starts("document")
-        bar = np.full(len(groups), np.iinfo(np.uint64).max, np.uint64)
-        best = pl.DataFrame(schema={"group": pl.Int64, "lot": pl.UInt64, "row": pl.Int64})
-        for first in range(0, document_starts[-1], 4_000_000):
-            group = groups[read_block(self.ids.ids_path, slice(first, first + 4_000_000))]
-            rows, group = first + np.flatnonzero(group >= 0), group[group >= 0]
-            document = np.searchsorted(document_starts, rows, side="right") - 1
-            lots = _mixed(document_lots[document] + (rows - document_starts[document]).astype(np.uint64))
-            new = pl.DataFrame({"group": group, "lot": lots, "row": rows}).filter(lots <= bar[group])
-            best = pl.concat([best, new]).sort("lot", "row").filter(pl.int_range(pl.len()).over("group") < count)
-            full = best.group_by("group").agg(pl.max("lot"), pl.len()).filter(len=count)
-            bar[full["group"].to_numpy()] = full["lot"].to_numpy()
-        return best
+    def _lottery(self, seed: int, by_sentence: bool = False) -> Lottery:
+        return Lottery(self.ids, self.documents("content")["content"].to_list(), seed, by_sentence)
 
     def _fetch(self, rows: Array) -> pl.DataFrame:
         rows, shard_starts, sentence_starts = (

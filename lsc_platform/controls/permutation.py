@@ -4,6 +4,8 @@ Each document's usages of the word are averaged as unit vectors. The statistic i
 between documents of different periods, less the mean within periods. A word with several senses has
 large distances of both kinds, so its statistic stays near zero unless the mix of senses changed.
 The score is the statistic as a share of the similarity within periods: PRT without its sampling bias.
+
+The test asks whether the statistic exceeds what random deals of the documents give with the usual drift added.
 """
 
 from functools import lru_cache
@@ -13,13 +15,13 @@ import polars as pl
 
 from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.contextual.matrices import Block
-from lsc_platform.contextual.metrics import KEY_SCHEMA, apd_and_prt
+from lsc_platform.contextual.metrics import KEY_SCHEMA, apd_and_prt, mean_cosine
 from lsc_platform.controls.relabelling import MIN_UNITS, Comparison, matched_means, p_values, unit_means
 from lsc_platform.files.digests import derive_seed
 
 BOOTSTRAP_DRAWS = 400
 _LEAST_SIMILARITY = 0.1
-_SCHEMA = KEY_SCHEMA | dict.fromkeys(("score", "score_low", "score_high"), pl.Float64)
+_SCHEMA = KEY_SCHEMA | dict.fromkeys(("score", "score_low", "score_high", "usual_score"), pl.Float64)
 _NULL_SCHEMA = KEY_SCHEMA | {"replica": pl.Int64, "apd": pl.Float64, "prt": pl.Float64}
 
 
@@ -52,16 +54,14 @@ def _interval(comparison: Comparison, seed: int) -> tuple[float, float]:
     return min(low, comparison.observed), max(high, comparison.observed)
 
 
-def _mean_cosine(means: Array) -> float:
-    return float((np.square(means.sum(axis=0)).sum() - np.square(means).sum()) / (len(means) * (len(means) - 1)))
-
-
-def permutation_test(block: Block, seed: int) -> pl.DataFrame:
+def permutation_test(block: Block, seed: int, usual: pl.DataFrame | None = None) -> pl.DataFrame:
     """Score, 95% bootstrap interval and p for each word. `unit` marks usages that stay together.
 
     With too few units in a period there is a score only. With one, the word cannot be told from that unit's
-    habits, and gets no row.
+    habits, and gets no row. A word without a `usual` shift is tested against chance alone.
     """
+    own = [] if usual is None else usual.filter(pl.col("word").is_in(list(block.groups))).rows()
+    usual_shifts = {tuple(key): shift for *key, shift in own}
     vectors, units = unit_rows(block.vectors), block.usages["unit"].to_numpy()
     rows, tests = [], list[Comparison | None]()
     for *key, before, after in block.comparisons():
@@ -69,10 +69,11 @@ def permutation_test(block: Block, seed: int) -> pl.DataFrame:
         if min(len(earlier), len(later)) < 2:
             continue
         comparison, is_testable = Comparison.of_centres(earlier, later), min(len(earlier), len(later)) >= MIN_UNITS
-        within = max((_mean_cosine(earlier) + _mean_cosine(later)) / 2, _LEAST_SIMILARITY)
+        within = max((mean_cosine(earlier) + mean_cosine(later)) / 2, _LEAST_SIMILARITY)
         interval = [end / within for end in _interval(comparison, seed)] if is_testable else [None, None]
-        rows.append((*key, comparison.observed / within, *interval))
-        tests.append(Comparison.of_centres(*matched_means(vectors, units, before, after)) if is_testable else None)
+        shift = usual_shifts.get(tuple(key), 0.0)
+        rows.append((*key, comparison.observed / within, *interval, shift / within))
+        tests.append(Comparison.beyond(*matched_means(vectors, units, before, after), shift) if is_testable else None)
     table = pl.DataFrame(rows, schema=_SCHEMA, orient="row")
     return table.with_columns(p_value=pl.Series(p_values(tests, seed), dtype=pl.Float64))
 

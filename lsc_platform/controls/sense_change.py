@@ -7,7 +7,7 @@ from scipy import stats
 from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.contextual.matrices import Block
 from lsc_platform.contextual.metrics import KEY_SCHEMA
-from lsc_platform.contextual.senses import MIN_SENSE_DOCUMENTS, find_senses
+from lsc_platform.contextual.senses import MIN_SENSE_DOCUMENTS, Senses, find_senses
 from lsc_platform.controls.relabelling import MIN_UNITS, Comparison, matched_means, p_values, unit_means
 from lsc_platform.controls.statistics import SIGNIFICANCE, with_q_values
 from lsc_platform.study.periods import PAIR
@@ -18,13 +18,19 @@ MIN_USAGES = 10
 _STANDS_OUT = 0.01
 # A sense is absent from a period where its share is at most this part of its share in the other.
 ABSENT_RATIO = 0.15
-_SCHEMA = KEY_SCHEMA | {"change": pl.String, "breadth": pl.String, "share_moved": pl.Float64}
+_STRAY_DOCUMENTS, _ATTESTED_SHARE = 1, 0.05
+_SCHEMA = KEY_SCHEMA | {
+    "change": pl.String,
+    "breadth": pl.String,
+    "share_moved": pl.Float64,
+    "new_or_lost_in_sample": pl.Boolean,
+}
 
 
-def compare_senses(block: Block, seed: int) -> tuple[pl.DataFrame, pl.DataFrame, pl.DataFrame]:
-    """The senses; the change that each word seems to show, with its p; and each usage's sense."""
-    senses, assigned = find_senses(block)
-    labels, units = assigned["sense"].to_numpy() - 1, block.usages["unit"].to_numpy()
+def compare_senses(block: Block, seed: int) -> tuple[Senses, pl.DataFrame]:
+    """The senses, and the change that each word seems to show, with its p."""
+    senses = find_senses(block)
+    labels, units = senses.assigned["sense"].to_numpy() - 1, block.usages["unit"].to_numpy()
     vectors = unit_rows(block.vectors)
     one_hot = np.eye(labels.max() + 1, dtype=np.float32)[labels]
     rows: list[tuple[object, ...]] = []
@@ -35,24 +41,31 @@ def compare_senses(block: Block, seed: int) -> tuple[pl.DataFrame, pl.DataFrame,
         if min(len(before), len(after)) < MIN_UNITS or min(len(units[earlier]), len(units[later])) < MIN_USAGES:
             share_tests.append(None)
             breadth_tests.append(None)
-            rows.append((*key, None, None, moved))
+            rows.append((*key, None, None, moved, None))
             continue
         spreads = Comparison.of_spreads(*matched_means(vectors, units, earlier, later))
         share_tests.append(Comparison.of_centres(*matched_means(one_hot, units, earlier, later)))
         breadth_tests.append(spreads)
         breadth = "widening" if spreads.observed > 0 else "narrowing"
-        rows.append((*key, _kind(before, after), breadth, moved))
+        is_seen = _is_attested_only_in(before, after) or _is_attested_only_in(after, before)
+        rows.append((*key, _kind(before, after), breadth, moved, is_seen))
     compared = pl.DataFrame(rows, schema=_SCHEMA, orient="row").with_columns(
         p_value=pl.Series(p_values(share_tests, seed), dtype=pl.Float64),
         breadth_p_value=pl.Series(p_values(breadth_tests, seed), dtype=pl.Float64),
     )
-    return senses, compared, assigned
+    return senses, compared
 
 
 def _kind(before: Array, after: Array) -> str:
     """What it is, if the shares did change. A row holds one document's shares."""
     gained, lost = _appears(before, after), _appears(after, before)
     return SENSE_CHANGES[2 if gained and lost else int(lost)] if gained or lost else "distribution shifted"
+
+
+def _is_attested_only_in(present: Array, absent: Array) -> bool:
+    """The untested rule by which gold sets call a sense new or lost (Schlechtweg et al. 2020), on documents."""
+    is_attested = (present > 0).sum(axis=0) >= max(MIN_SENSE_DOCUMENTS, _ATTESTED_SHARE * len(present))
+    return bool((is_attested & ((absent > 0).sum(axis=0) <= _STRAY_DOCUMENTS)).any())
 
 
 def _appears(absent: Array, present: Array) -> bool:
@@ -80,4 +93,4 @@ def name_changes(compared: pl.DataFrame) -> pl.DataFrame:
     return tested.with_columns(
         label("change", "p_value", "q_value", "stable"),
         label("breadth", "breadth_p_value", "breadth_q_value", "unchanged"),
-    ).drop("p_value", "breadth_p_value")
+    ).drop("breadth_p_value")

@@ -13,16 +13,15 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 from scipy import optimize, special, stats
-from sklearn.preprocessing import SplineTransformer
 
 from lsc_platform.compute.arrays import Array
 from lsc_platform.controls.profiles import profile_distances
+from lsc_platform.controls.smoothing import smooth_terms
 from lsc_platform.sgns.alignment import align
 from lsc_platform.sgns.change import cosine_change
 from lsc_platform.sgns.model import Model
 from lsc_platform.study.periods import PAIR, compared_pairs
 
-_WORDS_PER_KNOT = 300
 _MIN_WORDS = 20
 _MIN_WORDS_FOR_A_TEST = 50  # fewer say too little about what is usual at a frequency
 _LEAST_VARIANCE_QUANTILE = 0.1
@@ -56,13 +55,6 @@ def replica_change(models: dict[str, Model], testable: pl.DataFrame) -> pl.DataF
     )
 
 
-def _smooth_terms(values: Array) -> Array:
-    knots = min(len(values) // _WORDS_PER_KNOT + 1, 6)
-    if knots < 3 or len(np.unique(np.quantile(values, np.linspace(0, 1, knots)))) < knots:
-        return np.column_stack([np.ones(len(values)), values - values.mean()])
-    return np.asarray(SplineTransformer(knots, degree=2, knots="quantile").fit_transform(values[:, None]))
-
-
 def _robust_fit(design: Array, values: Array) -> Array:
     """Huber regression, so that the words which did change do not pull the curve to themselves."""
     weights = np.ones(len(values))
@@ -76,7 +68,7 @@ def _robust_fit(design: Array, values: Array) -> Array:
 def _given_frequency(replica: pl.DataFrame) -> pl.DataFrame:
     log_count = (2 / (1 / replica["count_from"] + 1 / replica["count_to"])).log().to_numpy()
     values = np.sqrt(replica["distance"].to_numpy())
-    return replica.with_columns(log_count=log_count, residual=values - _robust_fit(_smooth_terms(log_count), values))
+    return replica.with_columns(log_count=log_count, residual=values - _robust_fit(smooth_terms(log_count), values))
 
 
 @dataclass(frozen=True)
@@ -87,7 +79,7 @@ class _Prior:
 
 def _fit_prior(variances: Array, freedom: Array, log_counts: Array) -> _Prior:
     """Match the mean and variance of the log variances to a scaled F distribution."""
-    known, design = freedom > 0, _smooth_terms(log_counts)
+    known, design = freedom > 0, smooth_terms(log_counts)
     halves = freedom[known] / 2
     logs = np.log(np.maximum(variances[known], 1e-12)) - special.digamma(halves) + np.log(halves)
     trend = design @ np.linalg.lstsq(design[known], logs)[0]

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import polars as pl
 
+from lsc_platform.compute.arrays import Array
 from lsc_platform.contextual.matrices import UsageMatrices
 from lsc_platform.controls.relabelling import MIN_UNITS
 from lsc_platform.corpus.catalogue import metadata_values
@@ -47,10 +48,25 @@ class Units:
             return usages.with_columns(unit=pl.struct("period", "document", "sentence_start").rank("dense"))
         return usages.join(self.documents, on=["period", "document"], maintain_order="left")
 
-    def open_matrices(self, artefacts: Artefacts) -> UsageMatrices:
+    def open_matrices(self, artefacts: Artefacts, *assets: str) -> UsageMatrices:
         """The usage matrices, with each usage's `unit`."""
-        matrices = UsageMatrices.open(artefacts)
+        matrices = UsageMatrices.open(artefacts, *assets)
         return replace(matrices, usages=self.mark(matrices.usages))
+
+
+def _interleaved(units: Units, weights: Array, seed: int) -> Array:
+    """The units in a random order, every stretch of which has the same mix of the real periods.
+
+    A deal that happened to favour one period would show part of each real change, and so hide it in the null's spread.
+    """
+    generator = np.random.default_rng(seed)
+    first_periods = units.documents.unique("unit", keep="first").sort("unit")["period"]
+    places = np.empty(len(weights))
+    for period in first_periods.unique(maintain_order=True):
+        members = generator.permutation(np.flatnonzero(first_periods == period))
+        sizes = weights[members]
+        places[members] = (np.cumsum(sizes) - generator.random(len(sizes)) * sizes) / max(sizes.sum(), 1)
+    return np.argsort(places)
 
 
 def shuffled_periods(sources: dict[str, WordIds], units: Units, seed: int) -> dict[str, list[Selection]]:
@@ -67,7 +83,7 @@ def shuffled_periods(sources: dict[str, WordIds], units: Units, seed: int) -> di
         }
     unit = units.documents["unit"].to_numpy() - 1
     weights = np.bincount(unit, np.concatenate(list(sizes.values())))
-    order = np.random.default_rng(seed).permutation(len(weights))
+    order = _interleaved(units, weights, seed)
     cuts = np.searchsorted(np.cumsum(weights[order]) - weights[order] / 2, bounds)
     for number in range(1, len(cuts) - 1):  # one huge unit must not leave a period with nothing
         cuts[number] = np.clip(cuts[number], cuts[number - 1] + 1, len(order) - (len(cuts) - 1 - number))

@@ -96,6 +96,12 @@ _BY_ASSET = {
         "neighbour": "A word near it in that period.",
         "cosine_similarity": "Cosine between the word and the neighbour.",
     },
+    "screen": {"sentence_start": "The sentence's offset in its document."},
+    "leaders": {
+        "shift": "Half the squared distance between its mean vectors on the small sample, less the sampling noise.",
+        "noise": "The shift's standard deviation if nothing had changed.",
+        "is_leader": "Whether the word gets a large, fresh sample.",
+    },
     "usages": {
         "sentence": "The sentence that the word stands in.",
         "start": "Offset of the word's first character in the sentence.",
@@ -108,6 +114,8 @@ _BY_ASSET = {
         "prt": "Cosine distance between the two periods' mean vectors.",
         "amd": "Mean distance to the nearest usage of the other period.",
         "samd": "Mean distance over the cheapest one-to-one matching of usages.",
+        "apd3": "Cube root of the mean cubed distance between an earlier and a later usage.",
+        "size": "APD beyond the distance within the periods, as the headline uses it.",
         "usages_from": "Usages sampled in the earlier period.",
         "usages_to": "Usages sampled in the later period.",
     },
@@ -117,7 +125,9 @@ _BY_ASSET = {
         "share": "Their share of the period's sample.",
         "first_seen_in_corpus": "The first period whose sample has it in three documents.",
         "context_words": "Words that are typical of its sentences.",
-        "typical_sentence": "The sentence nearest its centre.",
+        "typical_sentence": "The sentence nearest its centre, if one surely has this sense.",
+        "name": "Its first substitutes and context words.",
+        "substitutes": "Words of the corpus that are used most like it in this sense.",
     },
     "wic_pairs": {
         "pair": "The pair's identifier in the sheets.",
@@ -138,6 +148,7 @@ _BY_ASSET = {
         "replica": "The number of the seed or of the shuffle.",
     },
     "sgns_controls": {"null_cosine": "The word's mean cosine where time is shuffled out."},
+    "contextual_controls": {"usual_score": "The score that the usual drift of equally frequent words would give it."},
     "noise_flags": {"flag": "Why the word may be noise.", "evidence": "What raised the flag."},
     "ranked_change": {
         "q_value": "Of the words below this q, about that share is expected to be chance.",
@@ -145,6 +156,8 @@ _BY_ASSET = {
         "flags": "Why the word may be noise.",
         "verdict": "What you said of it: keep, or noise.",
         "set_apart": "Whether it counts as noise, by the flags and your verdict.",
+        "moved": "For a headline word that passes: its senses, or only its grammar or its topics.",
+        "grammar": "The inflection or neighbouring word whose share of its uses moved most, if by a quarter.",
     },
     "cognate_experiment": {"sets": "Cognate sets that have a score in every language."},
     "experiment_controls": {

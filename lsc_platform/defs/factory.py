@@ -70,7 +70,8 @@ def _asset(lineage: Lineage, recipe: AssetRecipe) -> dg.AssetsDefinition:
                 tags={FINGERPRINT_TAG: artefact.record.fingerprint},
                 check_results=check_results(artefact),
             )
-            tell(Built(node, float(artefact.record.metadata["seconds"])) if is_new else Reused(node))
+            noted = artefact.record.metadata
+            tell(Built(node, float(noted["seconds"]), str(noted.get("forecast", ""))) if is_new else Reused(node))
             planner.publish()
 
     return materialise

@@ -31,8 +31,8 @@ class RunLog:
                 if last is None or time.monotonic() - last > _SECONDS_BETWEEN_LINES:
                     self._last_lines[node, progress.task] = time.monotonic()
                     self._write(f"{node}: {progress}")
-            case Built(node, seconds):
-                self._write(f"Built {node} in {seconds} s.")
+            case Built(node, seconds, forecast):
+                self._write(f"Built {node} in {seconds} s. {forecast or ''}".strip())
             case Reused(node):
                 self._write(f"Reused {node}: the store has it for these inputs.")
             case Failed(node, error):

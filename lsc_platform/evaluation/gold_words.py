@@ -12,6 +12,7 @@ from lsc_platform.evaluation.scores import classification
 from lsc_platform.files.tables import read_rows, read_words, read_yes_no
 from lsc_platform.files.text import read_lines
 from lsc_platform.lexicon.words import match_words
+from lsc_platform.ranking.ordering import order
 from lsc_platform.store.artefacts import Artefacts
 
 _SCHEMA = pl.Schema({"target": pl.String, "graded": pl.Float64, "binary": pl.Boolean})
@@ -104,5 +105,7 @@ def evaluate_study(gold: pl.DataFrame, own: Artefacts, periods: list[str]) -> pl
         if asset in own
     }
     controlled = own.table("ranked_change").filter(**widest).drop_nulls("q_value")
+    # The headline's order is not its scores' alone, as the words that pass come first.
+    controlled = controlled.sort(order()).with_columns(score=-pl.int_range(pl.len()).cast(pl.Float64))
     scores |= {f"{method}, controlled": part for (method,), part in controlled.group_by("method", maintain_order=True)}
     return pl.DataFrame({"score": name, **evaluate(gold, part)} for name, part in scores.items())

@@ -5,7 +5,10 @@ import polars as pl
 from lsc_platform.corpus.tagsets import OPEN_CLASSES
 from lsc_platform.errors import UserError
 from lsc_platform.lexicon.words import match_words
+from lsc_platform.study.periods import compared_pairs
 from lsc_platform.study.schema import Contextual, Lists
+
+BACKGROUND_WORDS = 80
 
 
 def word_lists(frequencies: pl.DataFrame, documents: dict[str, int], settings: Lists) -> pl.DataFrame:
@@ -36,21 +39,36 @@ def word_lists(frequencies: pl.DataFrame, documents: dict[str, int], settings: L
     )
 
 
+def frequent_in_a_pair(words: pl.DataFrame, frequencies: pl.DataFrame, min_count: int) -> pl.Series:
+    """Those of `words`, in their order, that are frequent enough in two periods that are compared."""
+    frequent = frequencies.filter(pl.col("count") >= min_count)
+    comparable = set()
+    for earlier, later in compared_pairs(frequencies["period"].unique(maintain_order=True).to_list()):
+        comparable |= set(frequent.filter(period=earlier)["word"]) & set(frequent.filter(period=later)["word"])
+    return words["word"].filter(words["word"].is_in(list(comparable)))
+
+
+def background_words(by_frequency: pl.Series) -> list[str]:
+    """Words spread evenly over the frequencies, which show how far words drift whatever the targets are."""
+    return by_frequency.gather_every(max(1, len(by_frequency) // BACKGROUND_WORDS)).to_list()
+
+
 def contextual_targets(
-    words: pl.DataFrame, settings: Contextual, asked: list[str] | None, language: str
+    words: pl.DataFrame, comparable: pl.Series, settings: Contextual, asked: list[str] | None, language: str
 ) -> tuple[list[str], list[str]]:
     """The words to encode, and the entries of the user's list that no two periods have.
 
-    Without a list (Słowińska 2024, section 3.2.3): words frequent enough in every period, less the commonest.
+    Without a list, a screen takes the `comparable` words. Other models take those that are frequent enough in every
+    period (Słowińska 2024, section 3.2.3).
     """
     is_frequent = pl.col("min_count") >= settings.min_count
     if asked is None:
-        candidates = words.filter(is_frequent)["word"]
+        candidates = comparable if settings.screens else words.filter(is_frequent)["word"]
         chosen = candidates[settings.skip_most_frequent :].to_list()
         if not chosen:
             raise UserError(
-                f"contextual: {len(candidates):,} words of {language} occur {settings.min_count} times in every "
-                f"period, and the {settings.skip_most_frequent:,} commonest are skipped. Lower skip_most_frequent or "
+                f"contextual: {len(candidates):,} words of {language} occur {settings.min_count} times in the "
+                f"periods, and the {settings.skip_most_frequent:,} commonest are skipped. Lower skip_most_frequent or "
                 "min_count, or list targets."
             )
         return chosen[: settings.max_words], []

@@ -4,58 +4,64 @@ from pathlib import Path
 
 import polars as pl
 
-from lsc_platform.controls.statistics import with_q_values
+from lsc_platform.controls.statistics import SIGNIFICANCE, with_q_values
 from lsc_platform.errors import UserError
 from lsc_platform.files.tables import read_rows
 from lsc_platform.lexicon.words import match_words
+from lsc_platform.ranking.consensus import consensus
 from lsc_platform.store.artefacts import Artefacts
 from lsc_platform.study.periods import PAIR
 
 SCORE_COLUMNS = ["word", *PAIR, "method", "score", "score_low", "score_high", "p_value"]
 VERDICT_SCHEMA = pl.Schema({"word": pl.String, "verdict": pl.String})
-_METHOD_ORDER = pl.Enum(["sgns", "contextual", "consensus"])
+_METHOD_ORDER = pl.Enum(["consensus", "sgns", "contextual"])
+_FAMILY = [*PAIR, "method"]
 
 
-def uncontrolled(change: pl.DataFrame, method: str, score: pl.Expr) -> pl.DataFrame:
+def untested(change: pl.DataFrame, method: str, score: pl.Expr) -> pl.DataFrame:
     """A raw score in the shape of a controlled one, with no interval and no p."""
     missing = dict.fromkeys(SCORE_COLUMNS[-3:], pl.lit(None, pl.Float64))
     return change.select("word", *PAIR, method=pl.lit(method), score=score, **missing)
 
 
+def _controlled(inputs: Artefacts, method: str) -> pl.DataFrame:
+    return inputs.table(f"{method}_controls").with_columns(method=pl.lit(method)).select(SCORE_COLUMNS)
+
+
+def _sgns_scores(inputs: Artefacts, min_count: int) -> pl.DataFrame:
+    if "sgns_controls" in inputs:
+        return _controlled(inputs, "sgns").with_columns(size="score")
+    frequent = inputs.table("sgns_change").filter(pl.min_horizontal("count_from", "count_to") >= min_count)
+    return untested(frequent, "sgns", 1 - pl.col("cosine_similarity")).with_columns(size="score")
+
+
+def _contextual_scores(inputs: Artefacts) -> pl.DataFrame:
+    raw = inputs.one("contextual_change")
+    if "contextual_controls" in inputs:
+        scores = _controlled(inputs, "contextual")
+    else:
+        scores = untested(raw.table(), "contextual", pl.col(str(raw.record.metadata["default metric"])))
+    return scores.join(raw.table().select("word", *PAIR, "size"), on=["word", *PAIR], maintain_order="left")
+
+
 def method_scores(inputs: Artefacts, min_count: int) -> pl.DataFrame:
-    """Each route's controlled scores or, with the controls off, its raw ones."""
-    scores = []
-    for method in ("sgns", "contextual"):
-        if f"{method}_controls" in inputs:
-            scores.append(inputs.table(f"{method}_controls").with_columns(method=pl.lit(method)).select(SCORE_COLUMNS))
-        elif method == "sgns" and "sgns_change" in inputs:
-            frequent = inputs.table("sgns_change").filter(pl.min_horizontal("count_from", "count_to") >= min_count)
-            scores.append(uncontrolled(frequent, method, 1 - pl.col("cosine_similarity")))
-        elif method == "contextual" and "contextual_change" in inputs:
-            raw = inputs.one("contextual_change")
-            scores.append(uncontrolled(raw.table(), method, pl.col(str(raw.record.metadata["default metric"]))))
+    """Each route's controlled scores or, with the controls off, its raw ones; and the `size` that it finds."""
+    scores = [_sgns_scores(inputs, min_count)] if "sgns_change" in inputs else []
+    scores += [_contextual_scores(inputs)] if "contextual_change" in inputs else []
     return pl.concat(scores)
 
 
-def consensus(scores: pl.DataFrame) -> pl.DataFrame:
-    """For words with both scores: their mean percentile, and the larger p, as both must find a change.
+def with_consensus(routes: pl.DataFrame) -> pl.DataFrame:
+    """The routes' rows and the headline's, each with its q."""
+    agreed = consensus(routes)
+    headline = untested(agreed, "consensus", pl.col("score")).with_columns(agreed["p_value"])
+    return with_q_values(pl.concat([routes.select(SCORE_COLUMNS), headline]).sort(*_FAMILY, "word"), _FAMILY)
 
-    It is never surer than either method is, and untested where either is.
-    """
 
-    def larger(name: str) -> pl.Expr:
-        return pl.when(pl.col(name).null_count() == 0).then(pl.max(name)).alias(name)
-
-    both = scores.filter(pl.len().over("word", *PAIR) == 2)
-    percentile = pl.col("score").rank().over(*PAIR, "method") / pl.len().over(*PAIR, "method")
-    agreed = (
-        both.with_columns(score=percentile)
-        .group_by("word", *PAIR, maintain_order=True)
-        .agg(pl.mean("score"), larger("p_value"), larger("q_value"))
-    )
-    own = with_q_values(agreed, PAIR)["q_value"]
-    table = uncontrolled(agreed, "consensus", pl.col("score"))
-    return table.with_columns(agreed["p_value"], q_value=pl.max_horizontal(own, agreed["q_value"]))
+def order() -> list[pl.Expr]:
+    """By score, with untested words last. In the headline, the words that pass come first."""
+    fails_the_gate = (pl.col("method") == "consensus") & (pl.col("q_value") >= SIGNIFICANCE)
+    return [pl.col("q_value").is_null(), fails_the_gate, -pl.col("score"), pl.col("word")]
 
 
 def read_verdicts(path: Path | None, language: str, vocabulary: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
@@ -86,10 +92,8 @@ def rank(
     verdicts: pl.DataFrame,
     periods: list[str],
 ) -> pl.DataFrame:
-    """Rank within each method and pair of periods, the widest pair first. Untested words follow, then flagged ones."""
-    family = [*PAIR, "method"]
-    tested = with_q_values(scores.sort(*family, "word"), family)
-    table = pl.concat([tested, consensus(tested)])
+    """Rank within each method and pair of periods, the widest pair first. Words set apart come last."""
+    table = with_consensus(scores)
     for side in ("from", "to"):
         sided = counts.select("word", pl.col("period").alias(f"period_{side}"), pl.col("count").alias(f"count_{side}"))
         table = table.join(sided, on=["word", f"period_{side}"], how="left")
@@ -99,8 +103,8 @@ def rank(
         table.join(flags.group_by("word").agg(flags=pl.col("flag").sort().str.join(", ")), on="word", how="left")
         .join(verdicts, on="word", how="left")
         .with_columns(set_apart=pl.coalesce(pl.col("verdict") == "noise", pl.col("flags").is_not_null()))
-        .sort(first - last, first, method, "set_apart", pl.col("q_value").is_null(), -pl.col("score"), "word")
-        .with_columns(rank=pl.int_range(1, pl.len() + 1).over(family))
+        .sort(first - last, first, method, "set_apart", *order())
+        .with_columns(rank=pl.int_range(1, pl.len() + 1).over(_FAMILY))
         .select(
             *SCORE_COLUMNS[:5],
             "q_value",

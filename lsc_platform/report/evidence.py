@@ -9,6 +9,7 @@ import polars as pl
 
 from lsc_platform.compute.arrays import unit_rows
 from lsc_platform.contextual.matrices import UsageMatrices
+from lsc_platform.contextual.sampling import even_plan
 from lsc_platform.contextual.usages import PeriodText
 from lsc_platform.report.maps import neighbour_map, project
 from lsc_platform.report.readings import with_readings
@@ -139,9 +140,10 @@ def _cited(usages: pl.DataFrame, *columns: str) -> pl.DataFrame:
 
 def _sentences(own: Artefacts, words: Sequence[str], seed: int) -> Iterator[tuple[str, pl.DataFrame]]:
     """Random usages, preferring those of a readable length and from different documents."""
+    plan = even_plan(pl.Series(words, dtype=pl.String), _CANDIDATE_EXAMPLES)
     for period, text in PeriodText.each(own).items():
         is_awkward = ~pl.col("sentence").str.len_chars().is_between(50, 320)
-        ordered = text.sample(words, _CANDIDATE_EXAMPLES, seed).sort(is_awkward, maintain_order=True)
+        ordered = text.fetch(text.draw(plan, seed)).sort(is_awkward, maintain_order=True)
         varied = ordered.sort(pl.int_range(pl.len()).over("word", "document"), maintain_order=True)
         chosen = varied.filter(pl.int_range(pl.len()).over("word") < EXAMPLES_PER_PERIOD)
         yield "examples", _cited(chosen.with_columns(period=pl.lit(period)))
@@ -172,7 +174,9 @@ def _senses(own: Artefacts, words: Sequence[str]) -> Iterator[tuple[str, pl.Data
     for chunk in UsageMatrices.open(own).only(words).chunks("sentence", "start", "end", "document_name", "date"):
         block = chunk.load()
         usages = block.usages.join(assigned, on=["word", "period", "row"], maintain_order="left")
-        typical = usages.filter(
+        # An earlier release's senses do not say which usages are sure.
+        sure = usages.filter("is_sure") if "is_sure" in usages.columns else usages
+        typical = sure.filter(
             pl.col("typicality").rank("ordinal", descending=True).over("word", "sense", "period") == 1
         )
         yield "sense_examples", _cited(typical, "sense")

@@ -54,10 +54,9 @@ def _frequency_figure(study: Study, own: Artefacts) -> Chart:
         cosines = widest(own.table("sgns_replicas" if "sgns_replicas" in own else "sgns_change"), study)
         ranked = own.table("ranked_change").select("word")
         return charts.sgns_frequency_scatter(cosines.join(ranked, on="word", how="semi", maintain_order="left"))
-    counts, metric = (
-        own.table("lemma_lists").select("word", count="mean_count"),
-        str(own.one("contextual_change").record.metadata["default metric"]),
-    )
+    counts = own.table("lemma_lists").select("word", count="mean_count")
+    # The null has only these two metrics.
+    metric = "prt" if own.one("contextual_change").record.metadata["default metric"] == "prt" else "apd"
     real, null = (
         None
         if table is None

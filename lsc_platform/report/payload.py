@@ -25,6 +25,7 @@ _RANKING_COLUMNS = (
     "rank",
     "score",
     "q_value",
+    "moved",
     "count_from",
     "count_to",
     "flags",

@@ -5,21 +5,33 @@ import polars as pl
 from lsc_platform.controls.statistics import SIGNIFICANCE
 
 
+def _kind() -> pl.Expr:
+    moved, grammar = pl.col("moved"), pl.col("grammar")
+    also = pl.format(", and it stands {}", grammar).fill_null("")
+    return (
+        pl.when(moved == "senses").then(pl.lit(": its senses moved") + also)
+        .when(moved == "grammar").then(pl.format(": its grammar moved, as it stands {}", grammar))
+        .when(moved == "topics").then(pl.lit(": its topics moved, but its senses were not seen to"))
+        .otherwise(pl.lit(""))
+    )  # fmt: skip
+
+
 def with_readings(ranked: pl.DataFrame, has_controls: bool) -> pl.DataFrame:
     """Add `reading`: one sentence on what a row of the ranking says."""
+    if "moved" not in ranked.columns:  # stored by an earlier release
+        ranked = ranked.with_columns(**dict.fromkeys(("moved", "grammar"), pl.lit(None, pl.String)))
     between = pl.format("between {} and {}", "period_from", "period_to")
     is_consensus, is_real = pl.col("method") == "consensus", pl.col("q_value") < SIGNIFICANCE
     subject = (
         pl.when(pl.col("method") == "sgns").then(pl.lit("The company it keeps")).otherwise(pl.lit("The way it is used"))
     )
-    drift = pl.lit("chance or the general drift of equally frequent words")
-    yardstick = pl.when(pl.col("method") == "sgns").then(drift).otherwise(pl.lit("chance"))
+    yardstick = pl.lit("chance or the general drift of equally frequent words")
     untested = "there is too little data to test it" if has_controls else "it was not tested against chance"
     finding = (
         pl.when(pl.col("q_value").is_null())
         .then(pl.format("It ranks {} for change {}; {}", "rank", between, pl.lit(untested)))
-        .when(is_consensus & is_real).then(pl.format("Both methods find a change {}", between))
-        .when(is_consensus).then(pl.format("Taken together, the two methods do not establish a change {}", between))
+        .when(is_consensus & is_real).then(pl.format("It changed {} more than words usually do{}", between, _kind()))
+        .when(is_consensus).then(pl.format("It is not shown to have changed {} more than words usually do", between))
         .when(is_real).then(pl.format("{} changed {} more than {} explains", subject, between, yardstick))
         .when(pl.col("p_value") < SIGNIFICANCE)
         .then(pl.format("{} may have changed {}, but among so many words this could be chance", subject, between))

@@ -112,7 +112,7 @@ class Artefacts:
         return [f"{node}: {check.finding}" for node, check in self.failed_checks() if check.blocks]
 
     def results(self) -> dict[str, str]:
-        """Each result table's name, with the asset that makes it."""
+        """Each result table's name, with the asset that makes it. A later asset may give the table anew, enriched."""
         return {name: item.node.asset for item in self.items for name in item.record.results}
 
     def table_or_none(self, asset: str, name: str | None = None) -> pl.DataFrame | None:

@@ -10,7 +10,7 @@ import polars as pl
 from lsc_platform.files.digests import digest
 from lsc_platform.files.spreadsheets import write_csv
 from lsc_platform.files.writing import atomic
-from lsc_platform.store.artefacts import RESULT_FILES, Artefact, Artefacts, Node
+from lsc_platform.store.artefacts import RESULT_FILES, Artefacts, Node
 from lsc_platform.store.editions import next_edition, read_edition, write_edition
 from lsc_platform.store.results_folder import WITHDRAWN, ResultFile, ResultsFolder
 from lsc_platform.store.store import Store
@@ -27,7 +27,7 @@ def publish(store: Store, study: str, nodes: Sequence[Node], find_current: Calla
         shown = {item.node for item in edition}
         assets = dict.fromkeys(node.asset for node in nodes)
         incomplete = {node.asset for node in nodes if node not in shown}
-        versions = {asset: _version(edition.all(asset)) for asset in assets}
+        versions = {asset: _version(edition, asset) for asset in assets}
         changed = [asset for asset in assets if not folder.shows(asset, versions[asset])]
         if changed:
             _write_note(folder.path, [f"This folder is being rewritten. If no run is going on, run: lsc run {study}"])
@@ -39,28 +39,37 @@ def publish(store: Store, study: str, nodes: Sequence[Node], find_current: Calla
             folder.remove_withdrawn(asset)
         write_edition(store, study, edition)
         for asset in changed:
-            folder.write(asset, versions[asset], _files(edition.all(asset)))
+            folder.write(asset, versions[asset], _files(edition, asset))
         for asset in assets.keys() - incomplete:
             folder.remove_withdrawn(asset)
         _write_note(folder.path, _note(study, nodes, edition, current, folder))
 
 
-def _version(artefacts: list[Artefact]) -> str | None:
-    has_results = any(item.has_results for item in artefacts)
-    return digest([(item.node, item.record.version) for item in artefacts]) if has_results else None
+def _version(edition: Artefacts, asset: str) -> str | None:
+    artefacts = edition.all(asset)
+    if not any(item.has_results for item in artefacts):
+        return None
+    ceded = {name for item in artefacts for name in item.record.results} - set(_tables(edition, asset))
+    return digest([(item.node, item.record.version) for item in artefacts], *sorted(ceded))
+
+
+def _tables(edition: Artefacts, asset: str) -> list[str]:
+    return [name for name, maker in edition.results().items() if maker == asset]
 
 
 def _only_grows(asset: str, before: Artefacts, edition: Artefacts, folder: ResultsFolder) -> bool:
     """Whether the asset has gained partitions, and those in the folder are all still right."""
     old, new = ({(item.node, item.record.version) for item in each.all(asset)} for each in (before, edition))
-    return old <= new and folder.has_version(asset, _version(before.all(asset)))
+    keeps_its_tables = set(_tables(before, asset)) <= set(_tables(edition, asset))
+    return old <= new and keeps_its_tables and folder.has_version(asset, _version(before, asset))
 
 
-def _files(artefacts: list[Artefact]) -> Iterator[ResultFile]:
-    for name in dict.fromkeys(name for item in artefacts for name in item.record.results):
+def _files(edition: Artefacts, asset: str) -> Iterator[ResultFile]:
+    artefacts, version = edition.all(asset), _version(edition, asset)
+    for name in _tables(edition, asset):
         table = pl.concat(item.table(name) for item in artefacts if name in item.record.results)
-        yield ResultFile(f"{name}.parquet", _version(artefacts), table.write_parquet)
-        yield ResultFile(f"{name}.csv", _version(artefacts), partial(write_csv, table))
+        yield ResultFile(f"{name}.parquet", version, table.write_parquet)
+        yield ResultFile(f"{name}.csv", version, partial(write_csv, table))
     for item in artefacts:
         for name in item.result_files:
             yield ResultFile(name, item.record.version, partial(shutil.copyfile, item.path / RESULT_FILES / name))

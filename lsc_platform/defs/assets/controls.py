@@ -4,9 +4,10 @@ from functools import partial
 
 import polars as pl
 
-from lsc_platform.defs.assets.contextual import usage_matrices, usages
+from lsc_platform.defs.assets.contextual import contextual_change, usage_matrices, usages
 from lsc_platform.defs.assets.corpus import corpus
-from lsc_platform.defs.assets.lexicon import word_ids
+from lsc_platform.defs.assets.lexicon import frequencies, word_ids
+from lsc_platform.defs.assets.screening import screen
 from lsc_platform.defs.assets.sgns import sgns_change, sgns_model
 from lsc_platform.defs.checks.results import whole_documents_are_shuffled
 from lsc_platform.defs.recipes import Step, study_asset
@@ -64,22 +65,25 @@ def sgns_controls(step: Step) -> Output:
     by="language",
     group="contextual",
     kinds={"numpy", "polars"},
-    ins=[corpus, usages, usage_matrices],
+    ins=[corpus, frequencies, screen, usages, usage_matrices, contextual_change],
     settings=["seed", "controls.shuffles", "controls.shuffle_by"],
     when=lambda study: study.contextual and study.controls.shuffles,
     checks=[whole_documents_are_shuffled],
     is_control=True,
 )
 def contextual_controls(step: Step) -> Output:
-    """A permutation test and bootstrap interval for each target, with a document's usages kept together."""
+    """Each target's change with a bootstrap interval, tested against shuffled documents and the usual drift."""
+    from lsc_platform.controls.drift import NO_SHIFTS, shifts, usual_shifts
     from lsc_platform.controls.permutation import permutation_test, shuffled_metrics
     from lsc_platform.controls.shuffling import Units
 
     controls, seed = step.study.controls, step.study.seed
     units = Units.of(step.inputs, controls.shuffle_by)
-    matrices = units.open_matrices(step.inputs)
+    matrices, screened = units.open_matrices(step.inputs), units.open_matrices(step.inputs, "screen", "screen")
+    measured = pl.concat([NO_SHIFTS, *screened.map(step, "measuring drift", shifts, "unit")])
+    usual = usual_shifts(measured, step.inputs.table("contextual_change"), step.inputs.table("frequencies"))
     testing, shuffling = (
-        partial(permutation_test, seed=seed),
+        partial(permutation_test, seed=seed, usual=usual),
         partial(shuffled_metrics, shuffles=controls.shuffles, seed=seed),
     )
     tested = pl.concat(matrices.map(step, "permuting", testing, "unit"))

@@ -3,9 +3,10 @@
 import polars as pl
 
 from lsc_platform.defs import sources
-from lsc_platform.defs.assets.contextual import ENCODER_SETTINGS, checkpoint_of, contextual_change
+from lsc_platform.defs.assets.contextual import contextual_change
 from lsc_platform.defs.assets.lexicon import lemma_lists, word_ids
 from lsc_platform.defs.assets.ranking import ranked_change
+from lsc_platform.defs.assets.screening import ENCODER_SETTINGS, checkpoint_of
 from lsc_platform.defs.assets.sgns import sgns_change
 from lsc_platform.defs.checks.results import targets_are_scored
 from lsc_platform.defs.recipes import GPU_POOL, Step, study_asset

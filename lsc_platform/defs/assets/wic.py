@@ -5,14 +5,8 @@ import polars as pl
 from lsc_platform.compute.arrays import Array
 from lsc_platform.contextual.matrices import UsageMatrices
 from lsc_platform.defs import sources
-from lsc_platform.defs.assets.contextual import (
-    ENCODER_SETTINGS,
-    checkpoint_of,
-    contextual_change,
-    has_contextual,
-    usage_matrices,
-    usages,
-)
+from lsc_platform.defs.assets.contextual import contextual_change, usage_matrices, usages
+from lsc_platform.defs.assets.screening import ENCODER_SETTINGS, checkpoint_of, has_contextual
 from lsc_platform.defs.recipes import GPU_POOL, Step, study_asset
 from lsc_platform.store.sealing import Output
 from lsc_platform.study.languages import base_code

@@ -23,12 +23,13 @@ def targets_occur(absent: list[str]) -> Finding:
 
 
 @warning_check
-def samples_are_full(sample: pl.DataFrame, words: list[str], count: int) -> Finding:
+def samples_are_full(sample: pl.DataFrame, plan: pl.DataFrame) -> Finding:
     """Each target has as many usages in the period as the study asks for."""
-    short = sorted(set(words) - set(sample.filter(pl.len().over("word") == count)["word"]))
+    sizes = plan.join(sample.group_by("word").len(), on="word", how="left")
+    short = sizes.filter(pl.col("len").fill_null(0) < pl.col("count"))["word"].sort().to_list()
     return Finding(
         not short,
-        f"{len(short)} of {len(words)} words have fewer than {count} usages{_naming(short)}",
+        f"{len(short)} of {len(plan)} words have fewer usages than are asked for{_naming(short)}",
         "All that there are is used, so their scores are noisier.",
     )
 

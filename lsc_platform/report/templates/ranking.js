@@ -8,6 +8,7 @@ const COLUMNS = [
   { key: "language", title: "language", show: (row) => row.language },
   { key: "score", title: "score", show: (row) => decimal(row.score), number: true },
   { key: "q_value", title: "q", show: (row) => tiny(row.q_value), number: true },
+  { key: "moved", title: "what moved", show: (row) => row.moved ?? "" },
   { key: "count_from", title: "count before", show: (row) => whole(row.count_from), number: true },
   { key: "count_to", title: "count after", show: (row) => whole(row.count_to), number: true },
   { key: "flags", title: "flags", show: (row) => row.flags ?? (row.set_apart ? "your verdict" : "") },

@@ -20,10 +20,10 @@ function quotation(usage) {
   return el("blockquote", {}, usage.left, el("mark", {}, usage.target), usage.right, el("cite", {}, source));
 }
 
-function byPeriod(entries, show, layout = "columns") {
+function byPeriod(entries, show, layout = "columns", lack = "None here.") {
   const column = (period) => {
     const own = entries.filter((entry) => entry.period === period);
-    return el("div", {}, el("h3", {}, period), own.length ? show(own) : el("p", { class: "note" }, "None here."));
+    return el("div", {}, el("h3", {}, period), own.length ? show(own) : el("p", { class: "note" }, lack));
   };
   return el("div", { class: layout }, data.periods.map(column));
 }
@@ -66,11 +66,12 @@ function senseSection(evidence) {
     const firstSeen = own[0].first_seen_in_corpus;
     const isNew = firstSeen && changes.some((row) => row.period_to === firstSeen && row.change.includes("gained"));
     return el("div", { class: "sense" },
-      el("h3", {}, `Sense ${sense}: `, own.map((row) => `${Math.round(100 * row.share)}% in ${row.period}`).join(", ")),
+      el("h3", {}, `Sense ${sense}`, own[0].name && `: ${own[0].name}`),
       el("p", { class: "note" },
+        own.map((row) => `${Math.round(100 * row.share)}% in ${row.period} (${row.usages})`).join(", "), ". ",
         isNew && `First seen in three or more documents of this corpus's sample in ${firstSeen}. `,
         own[0].context_words && `Often near: ${own[0].context_words}.`),
-      byPeriod(examples.filter((row) => row.sense === sense), (found) => found.map(quotation)));
+      byPeriod(examples.filter((row) => row.sense === sense), (found) => found.map(quotation), "columns", "No sure example."));
   };
   return changes && [
     el("h2", {}, "Senses"),

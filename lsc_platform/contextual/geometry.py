@@ -1,0 +1,24 @@
+"""What distances mean for each kind of encoder. docs/validation.md says on which data each figure was chosen."""
+
+from dataclasses import dataclass
+
+from lsc_platform.contextual.checkpoints import Checkpoint
+from lsc_platform.contextual.tokenising import load_tokeniser
+
+
+@dataclass(frozen=True)
+class Geometry:
+    pooling: str
+    default_metric: str
+    sense_distance: float  # groups of usages further apart than this mean cosine distance are different senses
+
+
+SENSE = Geometry("sense head", "apd3", 0.67)
+MARKED = Geometry("marked target", "apd", 0.5)
+STANDARDISED = Geometry("target sub-words", "prt", 0.65)
+
+
+def geometry_of(checkpoint: Checkpoint) -> Geometry:
+    if checkpoint.adapters:
+        return SENSE
+    return MARKED if load_tokeniser(checkpoint).markers else STANDARDISED

@@ -1,0 +1,63 @@
+"""Seeded lots for tokens. The lowest lots of a word are its sample, whichever other words are asked for."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from lsc_platform.compute.arrays import Array, read_block
+from lsc_platform.lexicon.word_ids import WordIds
+
+NOT_WANTED = -1
+_TOKENS_AT_ONCE = 4_000_000
+_OWN_BITS = np.uint64(0xFFFF)
+
+
+def _mixed(values: Array) -> Array:
+    """SplitMix64's finaliser. Unlike a library's hash, it is the same in every release."""
+    values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
+    values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
+    return np.asarray(values ^ (values >> np.uint64(31)))
+
+
+@dataclass(frozen=True)
+class Lottery:
+    """A lot comes from the seed, the document's text and a place in it.
+
+    `by_sentence`, all tokens of a sentence draw alike but for the last bits. Each word's sample is as uniform as
+    before, and different words' samples overlap, so that fewer sentences hold them all.
+    """
+
+    ids: WordIds
+    contents: list[str]  # each document's digest
+    seed: int
+    by_sentence: bool = False
+
+    def draw(self, groups: Array, counts: Array) -> pl.DataFrame:
+        """`group`, `lot` and `row` of each group's `counts[group]` lowest lots. `groups` has an entry for each word."""
+        groups = np.append(groups, NOT_WANTED)  # where NO_WORD lands
+        bar = np.full(len(counts), np.iinfo(np.uint64).max, np.uint64)
+        wanted = pl.lit(pl.Series(counts)).gather(pl.col("group"))
+        best = pl.DataFrame(schema={"group": pl.Int64, "lot": pl.UInt64, "row": pl.Int64})
+        for first in range(0, self.ids.starts("document")[-1], _TOKENS_AT_ONCE):
+            group = groups[read_block(self.ids.ids_path, slice(first, first + _TOKENS_AT_ONCE))]
+            rows, group = first + np.flatnonzero(group != NOT_WANTED), group[group != NOT_WANTED]
+            lots = self._lots(rows)
+            new = pl.DataFrame({"group": group, "lot": lots, "row": rows}).filter(lots <= bar[group])
+            best = pl.concat([best, new]).sort("lot", "row").filter(pl.int_range(pl.len()).over("group") < wanted)
+            full = best.group_by("group").agg(pl.max("lot"), pl.len()).filter(pl.col("len") == wanted)
+            bar[full["group"].to_numpy()] = full["lot"].to_numpy()
+        return best
+
+    def _lots(self, rows: Array) -> Array:
+        contents = np.array([int(content[:16], 16) for content in self.contents], np.uint64)
+        document_starts = self.ids.starts("document")
+        document = np.searchsorted(document_starts, rows, side="right") - 1
+        document_lots, document_start = _mixed(contents ^ np.uint64(self.seed))[document], document_starts[document]
+        own = _mixed(document_lots + (rows - document_start).astype(np.uint64))
+        if not self.by_sentence:
+            return own
+        sentence_starts = self.ids.starts("sentence")
+        sentence_start = sentence_starts[np.searchsorted(sentence_starts, rows, side="right") - 1]
+        shared = _mixed(_mixed(document_lots) + (sentence_start - document_start).astype(np.uint64))
+        return np.asarray((shared & ~_OWN_BITS) | (own & _OWN_BITS))

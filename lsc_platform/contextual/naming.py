@@ -1,0 +1,100 @@
+"""Name each sense by words that could stand in its place, and by words that stand near it."""
+
+import numpy as np
+import polars as pl
+
+from lsc_platform.compute.arrays import unit_rows
+from lsc_platform.contextual.senses import Senses
+from lsc_platform.corpus.tagsets import OPEN_CLASSES
+from lsc_platform.study.languages import CAPITALISES_NOUNS
+
+SUBSTITUTES, COLLOCATES, IN_A_NAME = 5, 6, 3
+COMMONEST_FORMS = 120  # which say nothing about a sense
+_SPAN = 5  # words on each side
+_LEAST_LIFT = 8  # how much commoner near the sense than in the corpus
+_LEAST_USAGES_OF_A_SUBSTITUTE = 3
+_STEM = 4  # letters; "closely" says nothing about a sense of "close"
+_SENSES_AT_ONCE = 1_000
+_WORD = r"\b\p{L}[\p{L}\p{M}]+"
+_SENSE = ["word", "sense"]
+
+
+def _words_near(language: str) -> pl.Expr:
+    """In lower case. Names are left out where their capitals tell them."""
+    text, start, end = pl.col("sentence"), pl.col("start"), pl.col("end")
+    before, after = text.str.head(start).str.extract_all(_WORD), text.str.slice(end).str.extract_all(_WORD)
+    near, lower = pl.concat_list(before.list.tail(_SPAN), after.list.head(_SPAN)), pl.element().str.to_lowercase()
+    return near.list.eval(lower) if language in CAPITALISES_NOUNS else near
+
+
+def collocates(usages: pl.DataFrame, forms: pl.DataFrame, language: str) -> pl.DataFrame:
+    """Each sense's `context_words`: the forms near it in two or more documents, by documents times log lift."""
+    counts = forms.group_by("form").agg(pl.sum("count")).with_columns(rate=pl.col("count") / pl.sum("count"))
+    telling = counts.sort(-pl.col("count"), "form").slice(min(COMMONEST_FORMS, len(counts) // 10))
+    near = usages.select(*_SENSE, "unit", size=pl.len().over(_SENSE), form=_words_near(language)).explode("form")
+    lift = pl.col("documents") / (2 * _SPAN * pl.col("size") * pl.col("rate"))
+    return (
+        near.join(forms.select("word", "form").unique(), on=["word", "form"], how="anti")
+        .group_by(*_SENSE, "form")
+        .agg(pl.first("size"), documents=pl.n_unique("unit"))
+        .join(telling, on="form")
+        .filter(pl.col("documents") >= 2, lift >= _LEAST_LIFT)
+        .sort(-lift.log() * pl.col("documents"), "form")
+        .group_by(_SENSE)
+        .agg(context_words=pl.col("form").head(COLLOCATES))
+    )
+
+
+def substitutes(centres: pl.DataFrame, lexicon: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
+    """Each sense's `substitutes`: the words whose mean vector lies nearest, of its own part of speech where known.
+
+    `lexicon` has a `vector` for each of many words' usages, and `words` the `lemma` and `pos` of those that may serve.
+    """
+    listed = (
+        lexicon.with_row_index("row").join(words, on="word").filter(pl.col("pos").is_in(OPEN_CLASSES).fill_null(True))
+    )
+    listed = listed.group_by("word", "lemma", "pos").agg("row").sort("word")
+    listed = listed.filter(pl.col("row").list.len() >= _LEAST_USAGES_OF_A_SUBSTITUTE)
+    if listed.is_empty():
+        return centres.select(*_SENSE, substitutes=pl.lit([], pl.List(pl.String)))
+    vectors = lexicon["vector"].to_numpy()
+    means = np.stack([vectors[np.sort(rows)].mean(axis=0) for rows in listed["row"].to_list()])
+    middle, found = means.mean(axis=0), []
+    candidates, lemmas, tags = (
+        unit_rows(means - middle),
+        listed["lemma"].to_list(),
+        listed["pos"].fill_null("").to_numpy(),
+    )
+    senses = centres.join(words, on="word", how="left", maintain_order="left")
+    for some in senses.iter_slices(_SENSES_AT_ONCE):
+        cosines = unit_rows(some["vector"].to_numpy() - middle) @ candidates.T
+        for row, (lemma, pos) in zip(cosines, some.select("lemma", "pos").iter_rows(), strict=True):
+            alike = np.flatnonzero(tags == pos) if pos else np.arange(len(row))
+            nearest = alike[np.argsort(-row[alike], kind="stable")[: 3 * SUBSTITUTES]]
+            others = (lemmas[place] for place in nearest if not lemmas[place].startswith(lemma[:_STEM]))
+            found.append(list(dict.fromkeys(others))[:SUBSTITUTES])
+    return centres.select(*_SENSE, substitutes=pl.Series(found, dtype=pl.List(pl.String)))
+
+
+def describe(senses: Senses, usages: pl.DataFrame, near: pl.DataFrame, alike: pl.DataFrame | None) -> pl.DataFrame:
+    """The table `senses`. `usages` have their senses, and `near` and `alike` are collocates and substitutes."""
+    sure = usages.filter("is_sure")
+    typical = sure.group_by(*_SENSE, "period").agg(typical_sentence=pl.col("sentence").sort_by("typicality").last())
+    table = senses.shares.join(near, on=_SENSE, how="left", maintain_order="left")
+    if alike is None:
+        table = table.with_columns(substitutes=pl.lit([], pl.List(pl.String)))
+    else:
+        table = table.join(alike, on=_SENSE, how="left", maintain_order="left")
+
+    def listed(column: str, count: int) -> pl.Expr:
+        return pl.col(column).list.head(count).list.join(", ").replace("", None)
+
+    company = "near " + listed("context_words", IN_A_NAME)
+    name = pl.concat_str(listed("substitutes", IN_A_NAME), company, separator="; ", ignore_nulls=True).replace("", None)
+    return table.join(typical, on=[*_SENSE, "period"], how="left", maintain_order="left").select(
+        *senses.shares.columns,
+        context_words=listed("context_words", COLLOCATES),
+        typical_sentence="typical_sentence",
+        name=name,
+        substitutes=listed("substitutes", SUBSTITUTES),
+    )

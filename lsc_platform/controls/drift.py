@@ -1,0 +1,69 @@
+"""The contextual route's yardstick: how far words usually drift, and which words stand out on a small sample.
+
+A word's *shift* is half the squared distance between its two periods' mean vectors, with the sampling noise taken
+out. So it is zero on average if nothing changed, and its mean over many small samples is the mean true drift.
+"""
+
+import numpy as np
+import polars as pl
+
+from lsc_platform.compute.arrays import unit_rows
+from lsc_platform.contextual.matrices import Block
+from lsc_platform.contextual.metrics import KEY_SCHEMA
+from lsc_platform.controls.relabelling import Comparison, unit_means
+from lsc_platform.controls.smoothing import smooth_terms
+from lsc_platform.study.periods import PAIR
+
+LEAST_WORDS = 20  # fewer say too little about what is usual
+LEAST_LEADERS = 50
+# Drift is skewed, and a third of all words exceed its mean. Few exceed twice the mean.
+_USUAL_TIMES_MEAN = 2
+# The words that did change must not set the standard.
+_CAPPED_QUANTILE = 0.95
+NO_SHIFTS = pl.DataFrame(schema=KEY_SCHEMA | {"shift": pl.Float64, "noise": pl.Float64})
+_KEY = list(KEY_SCHEMA)
+
+
+def shifts(block: Block) -> pl.DataFrame:
+    """Each word's `shift`, and its `noise`: the standard deviation that it would have if nothing had changed."""
+    vectors, units, rows = unit_rows(block.vectors), block.usages["unit"].to_numpy(), []
+    for *key, before, after in block.comparisons():
+        earlier, later = (unit_means(vectors[span], units[span]) for span in (before, after))
+        if min(len(earlier), len(later)) >= 2:
+            spread = np.vstack([earlier, later]) - np.vstack([earlier, later]).mean(axis=0)
+            products = (spread @ spread.T)[np.triu_indices(len(spread), 1)]
+            noise = np.sqrt(np.mean(products**2) / 2) * (1 / (len(earlier) - 1) + 1 / (len(later) - 1))
+            rows.append((*key, Comparison.of_centres(earlier, later).observed, noise))
+    return pl.DataFrame(rows, schema=NO_SHIFTS.schema, orient="row")
+
+
+def _with_log_count(words: pl.DataFrame, frequencies: pl.DataFrame) -> pl.DataFrame:
+    for side in PAIR:
+        counts = frequencies.select("word", pl.col("period").alias(side), pl.col("count").alias(f"count_{side}"))
+        words = words.join(counts, on=["word", side], maintain_order="left")
+    return words.with_columns(log_count=(2 / pl.sum_horizontal(1 / pl.col(f"count_{side}") for side in PAIR)).log())
+
+
+def usual_shifts(measured: pl.DataFrame, words: pl.DataFrame, frequencies: pl.DataFrame) -> pl.DataFrame:
+    """For each of `words` and its pair of periods, the shift that is usual among `measured` words as frequent."""
+    measured, words = (_with_log_count(table, frequencies) for table in (measured, words.select(_KEY)))
+    found = [pl.DataFrame(schema=KEY_SCHEMA | {"usual": pl.Float64})]
+    for (earlier, later), peers in measured.group_by(PAIR, maintain_order=True):
+        if len(peers) >= LEAST_WORDS:
+            log_counts, values = peers["log_count"].to_numpy(), peers["shift"].to_numpy()
+            capped = np.clip(values, *np.quantile(values, [1 - _CAPPED_QUANTILE, _CAPPED_QUANTILE]))
+            design, order = smooth_terms(log_counts), np.argsort(log_counts)
+            curve = design @ np.linalg.lstsq(design, capped)[0]
+            own = words.filter(period_from=earlier, period_to=later)
+            usual = np.interp(own["log_count"].to_numpy(), log_counts[order], curve[order])
+            found.append(own.select(_KEY).with_columns(usual=pl.Series(_USUAL_TIMES_MEAN * np.maximum(usual, 0))))
+    return pl.concat(found)
+
+
+def choose_leaders(screened: pl.DataFrame, eligible: pl.Series, share: float) -> pl.DataFrame:
+    """Mark the words whose shift, less its noise, is largest in any pair of periods."""
+    promise = pl.col("shift") - pl.col("noise")
+    words = screened.filter(pl.col("word").is_in(eligible.to_list())).group_by("word").agg(promise.max())
+    count = max(LEAST_LEADERS, round(share * len(words)))
+    chosen = words.sort("shift", "word", descending=[True, False])["word"].head(count)
+    return screened.with_columns(is_leader=pl.col("word").is_in(chosen.to_list())).sort(*PAIR, -promise, "word")

@@ -1,0 +1,53 @@
+"""Say of each changed word whether its senses moved, or only its grammar or its topics."""
+
+from functools import partial
+
+import polars as pl
+
+from lsc_platform.compute.work import Work
+from lsc_platform.controls.statistics import SIGNIFICANCE
+from lsc_platform.lexicon.word_ids import WordIds
+from lsc_platform.ranking.grammar import LITTLE_WORDS, form_counts, grammar_shifts, neighbour_counts
+from lsc_platform.store.artefacts import Artefacts
+from lsc_platform.study.periods import PAIR
+
+_KEY = ["word", *PAIR]
+
+
+def _features(work: Work, inputs: Artefacts, words: list[str]) -> pl.DataFrame:
+    totals = inputs.table("frequencies").group_by("word").agg(pl.min("lemma"), pl.sum("count"))
+    little_words = totals.sort(-pl.col("count"), "word").head(LITTLE_WORDS).drop("count")
+    calls = [partial(neighbour_counts, WordIds(item.path), words, little_words) for item in inputs.all("word_ids")]
+    counted = zip(inputs.by_period("frequencies").items(), work.map("reading grammar", calls), strict=True)
+    return pl.concat(
+        pl.concat([form_counts(item.table("forms")), neighbours]).with_columns(period=pl.lit(period))
+        for (period, item), neighbours in counted
+    )
+
+
+def what_moved(changed: pl.DataFrame, grammar: pl.DataFrame, sense_change: pl.DataFrame | None) -> pl.DataFrame:
+    """Add `moved` and `grammar`. `moved` stays empty where too few usages were read to tell senses from topics."""
+    table = changed.join(grammar, on=_KEY, how="left", maintain_order="left")
+    if sense_change is None:
+        table = table.with_columns(senses_p=pl.lit(None, pl.Float64))
+    else:
+        table = table.join(sense_change.select(*_KEY, senses_p="p_value"), on=_KEY, how="left", maintain_order="left")
+    # That the word changed is known, so this test needs no correction for all the other words.
+    moved = (
+        pl.when(pl.col("senses_p") < SIGNIFICANCE).then(pl.lit("senses"))
+        .when(pl.col("grammar").is_not_null()).then(pl.lit("grammar"))
+        .when(pl.col("senses_p").is_not_null()).then(pl.lit("topics"))
+    )  # fmt: skip
+    return table.select(*_KEY, moved=moved, grammar="grammar")
+
+
+def with_kinds(work: Work, ranked: pl.DataFrame, inputs: Artefacts) -> pl.DataFrame:
+    """The ranking with `moved` and `grammar` on the headline rows that pass."""
+    changed = ranked.filter(pl.col("q_value") < SIGNIFICANCE, method="consensus").select(
+        *_KEY, "count_from", "count_to"
+    )
+    grammar = grammar_shifts(changed, _features(work, inputs, changed["word"].unique().to_list()))
+    kinds = what_moved(changed, grammar, inputs.table_or_none("senses", "sense_change"))
+    return ranked.join(
+        kinds.with_columns(method=pl.lit("consensus")), on=[*_KEY, "method"], how="left", maintain_order="left"
+    )

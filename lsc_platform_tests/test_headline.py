@@ -1,0 +1,92 @@
+import numpy as np
+import polars as pl
+import pytest
+
+from lsc_platform.compute.work import Work
+from lsc_platform.ranking.grammar import grammar_shifts
+from lsc_platform.ranking.kinds import what_moved, with_kinds
+from lsc_platform.ranking.ordering import SCORE_COLUMNS, VERDICT_SCHEMA, rank
+from lsc_platform.report.readings import with_readings
+from lsc_platform_tests.corpora import PERIODS, PLANTED, made_up_text
+
+
+def headline(sgns, contextual):
+    """The headline of words that have a size and a p by each route."""
+    rows = [
+        (word, "a", "b", method, size, None, None, p_value, size)
+        for method, words in {"sgns": sgns, "contextual": contextual}.items()
+        for word, (size, p_value) in words.items()
+    ]
+    columns = [*SCORE_COLUMNS, "size"]
+    scores = pl.DataFrame(rows, columns, orient="row").cast(dict.fromkeys(columns[4:], pl.Float64))
+    counts = pl.DataFrame({"word": "x", "period": "a", "count": 1})
+    flags = pl.DataFrame(schema={"word": pl.String, "flag": pl.String})
+    ranked = rank(scores, counts, flags, VERDICT_SCHEMA.to_frame(), ["a", "b"])
+    return with_readings(ranked, has_controls=True).filter(method="consensus")
+
+
+def test_words_that_pass_by_either_route_come_first_in_order_of_size():
+    sgns = {"small": (9, 1e-4), "large": (0, 0.9), "unsure": (1, 0.3), "rare": (2, None)}
+    contextual = {"small": (0.2, 0.5), "large": (0.4, 1e-3), "unsure": (0.6, 0.4), "rare": (0.9, None)}
+    ranked = headline(sgns, contextual)
+    assert ranked["word"].to_list() == ["large", "small", "unsure", "rare"]
+    assert ranked["p_value"].to_list() == [2e-3, 2e-4, 0.4, None]  # Simes
+    assert "too little data" in ranked["reading"][3]
+
+
+def test_a_word_with_one_route_keeps_its_p_and_its_percentile():
+    sgns = {f"w{number}": (number, 0.5) for number in range(5)}
+    contextual = {"w0": (0.1, 0.5), "w1": (0.2, 0.5), "w3": (0.9, 0.5), "own": (0.6, 0.02)}
+    ranked = headline(sgns, contextual)
+    assert ranked["word"].to_list() == ["w3", "w4", "own", "w2", "w1", "w0"]
+    assert ranked.filter(word="w2")["score"].item() == pytest.approx(np.median([0.1, 0.2, 0.9, 0.6]))
+    assert ranked.filter(word="own")["p_value"].item() == 0.02
+
+
+def test_a_short_list_does_not_set_the_scale():
+    ranked = headline({f"w{number}": (number, 0.5) for number in range(9)}, {"w0": (0.9, 1e-5)})
+    assert ranked["word"].to_list()[:3] == ["w0", "w8", "w7"]
+
+
+def test_grammar_shifts_are_large_and_beyond_chance():
+    uses = {"arms": (20, 140, 200), "slight": (2_000, 3_000, 10_000), "rare": (2, 9, 20)}
+    changed = pl.DataFrame(
+        {"word": word, "period_from": "a", "period_to": "b", "count_from": total, "count_to": total}
+        for word, (_, _, total) in uses.items()
+    )
+    features = pl.DataFrame(
+        {"word": word, "period": period, "feature": "plural", "count": count}
+        for word, counts in uses.items()
+        for period, count in zip("ab", counts, strict=False)
+    )
+    assert grammar_shifts(changed, features).select("word", "grammar").rows() == [
+        ("arms", "plural in 10% of its uses, then in 70%")
+    ]
+
+
+def test_what_moved_is_senses_or_else_grammar_or_else_topics_if_senses_were_tested():
+    pair = {"period_from": pl.lit("a"), "period_to": pl.lit("b")}
+    changed = pl.DataFrame({"word": ["both", "grammar", "topics", "unread"]}).with_columns(**pair)
+    grammar = changed.head(2).with_columns(grammar=pl.lit("plural"))
+    senses = changed.with_columns(p_value=pl.Series([0.01, 0.5, 0.5, None]))
+    assert what_moved(changed, grammar, senses)["moved"].to_list() == ["senses", "grammar", "topics", None]
+    assert what_moved(changed, grammar, None)["moved"].to_list() == ["grammar", "grammar", None, None]
+
+
+def test_a_new_preposition_and_a_new_plural_are_found_in_the_corpus(site):
+    for year, (link, horse) in {1850: ("upon", "horse"), 1950: ("unto", "horses")}.items():
+        text = made_up_text(year, 0, 600).replace("violin", f"violin {link}").replace("horse", horse)
+        site.write(f"raw/en/{year}.txt", text + " The soup upon a salt unto a cheese." * 40)
+    site.study()
+    site.run("word_ids")
+    counts = site.result("frequencies").pivot("period", index="word", values="count")
+    passing = counts.filter(pl.col("word").is_in([PLANTED, "horse", "violin"])).select(
+        "word", count_from=PERIODS[0], count_to=PERIODS[1], q_value=0.01, method=pl.lit("consensus"),
+        period_from=pl.lit(PERIODS[0]), period_to=pl.lit(PERIODS[1]),
+    )  # fmt: skip
+    found = with_kinds(Work(site.folder, site.workers), passing, site.planner().latest())
+    assert dict(found.select("word", "grammar").rows()) == {
+        PLANTED: None,
+        "horse": 'as "horses" in 0% of its uses, then in 100%',
+        "violin": 'before "unto" in 0% of its uses, then in 100%',
+    }
