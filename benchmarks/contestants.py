@@ -7,13 +7,14 @@ from concurrent.futures import ProcessPoolExecutor
 from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import loky
 import numpy as np
 import polars as pl
 
 from lsc_platform.compute.workers import Workers
-from lsc_platform.study.schema import Sgns
+from lsc_platform.study.schema import Contextual, Sgns
 
 CORES = loky.cpu_count()
 
@@ -105,6 +106,42 @@ def encode_ours(folder, source, target):
     seconds, vectors = timed(lambda: encoder.encode(encoder.tokenise(usages), CORES))
     np.save(target, vectors)
     return seconds
+
+
+def every_word_ours(source):
+    """From usages to vectors in an empty cache, as a study does it."""
+    from lsc_platform.compute.work import Work
+    from lsc_platform.contextual.checkpoints import find_checkpoint
+    from lsc_platform.contextual.settling import settle
+    from lsc_platform.contextual.vectors import encode_usages
+    from lsc_platform.study.folder import DataFolder
+
+    usages = pl.read_parquet(source)
+    with TemporaryDirectory() as root, Workers() as workers:
+        work = Work(DataFolder.locate(root), workers)
+        checkpoint = settle(find_checkpoint(Contextual(model="sense"), work.folder), work.folder, workers)
+        encode_usages(usages.head(1), checkpoint, work)
+        return timed(lambda: encode_usages(usages, checkpoint, work).matrix())[0]
+
+
+def every_word_peer(source, count):
+    """The usual way: each usage's sentence through the base model, in batches of 32. Only a random part is timed."""
+    import torch
+    from transformers import AutoModel, AutoTokenizer
+
+    name, usages = "FacebookAI/xlm-roberta-base", pl.read_parquet(source)
+    tokenizer, model = AutoTokenizer.from_pretrained(name), AutoModel.from_pretrained(name).eval()
+
+    @torch.inference_mode()
+    def encode(batch):
+        inputs = tokenizer(
+            batch["sentence"].to_list(), padding=True, truncation=True, max_length=128, return_tensors="pt"
+        )
+        return model(**inputs).last_hidden_state
+
+    encode(usages.head(1))
+    part = usages.sample(int(count), seed=0, shuffle=True)
+    return timed(lambda: [encode(batch) for batch in part.iter_slices(32)])[0] * len(usages) / len(part)
 
 
 def _metrics(measure_block, words=13_000, usages=25, dimensions=1_024, block=500):

@@ -1,18 +1,19 @@
-"""Do the controls stay quiet when nothing changed, and find what was planted?
+"""Do the controls stay quiet when nothing changed, find what was planted, and say what moved?
 
-python -m benchmarks.controls    (needs `lsc fetch eltec`)
+python -m benchmarks.controls [shuffled planted exchanged kinds]    (needs `lsc fetch eltec`)
 """
+
+import os
+import sys
 
 import numpy as np
 import polars as pl
 
+from benchmarks.planting import LEMMA, at_sea, nouns_of, planted_study, replaced, without
 from benchmarks.studies import run, settings_of, work_folder
-from lsc_platform.corpus.token_table import shard_paths
 
-PLANTED = 50
-CONTEXTUAL_SAMPLE = 25
-SEED = 0
-PLANTINGS = (0, 1)
+PLANTED, OF_EACH_KIND = 50, 15
+PLANTING = int(os.environ.get("LSC_BENCHMARK_PLANTING", 1))  # settings were chosen on planting 0
 
 
 def share_passing(ranked):
@@ -20,122 +21,89 @@ def share_passing(ranked):
     return f"{passing} of {len(ranked):,} ({passing / len(ranked):.2%})"
 
 
-def shuffled_dates(preset, contextual):
+def among(ranked, nouns):
+    return ranked.filter(pl.col("word").is_in([f"{lemma}_noun" for lemma in nouns]))
+
+
+def shuffled(presets=("demo", "eltec")):
     """The same files, with their dates dealt out again at random."""
-    settings = settings_of(preset, "en")
-    _, artefacts = run(preset, settings, "corpus")
-    documents = artefacts.table("corpus").select(file="name", date="year")
-    table = work_folder("controls") / f"{preset}-dates.csv"
-    documents.with_columns(pl.col("date").shuffle(SEED)).write_csv(table)
-    (source,) = settings["languages"]["en"]["sources"]
-    # Files without a row would keep a date of their own, so only those with one are let in.
-    source = {
-        "format": source["format"],
-        "path": source["path"],
-        "metadata": str(table),
-        "where": {"file": documents["file"].to_list()},
-    }
-    settings["languages"]["en"]["sources"] = [source]
-    results, _ = run(f"{preset}-shuffled", settings | {"contextual": contextual}, "ranked_change")
+    for preset in presets:
+        settings = settings_of(preset, "en")
+        _, artefacts = run(f"{preset}-en", settings, "corpus")
+        documents = artefacts.table("corpus").select(file="name", date="year")
+        table = work_folder("controls") / f"{preset}-dates.csv"
+        documents.with_columns(pl.col("date").shuffle(0)).write_csv(table)
+        (source,) = settings["languages"]["en"]["sources"]
+        # Files without a row would keep a date of their own, so only those with one are let in.
+        only_listed = {"metadata": str(table), "where": {"file": documents["file"].to_list()}}
+        settings["languages"]["en"]["sources"] = [{"format": source["format"], "path": source["path"], **only_listed}]
+        results, _ = run(f"{preset}-shuffled", settings, "ranked_change")
+        for (method,), ranked in results.table("ranked_change").group_by("method", maintain_order=True):
+            print(f"{preset}, dates shuffled, {method}: {share_passing(ranked)} have q < 0.05")
+        changes = results.table("sense_change").with_columns(q_value=pl.min_horizontal("q_value", "breadth_q_value"))
+        print(f"{preset}, dates shuffled: {share_passing(changes)} get a label for their senses or their breadth")
+
+
+def planted():
+    """In the later period, receivers take over donors' uses, and thinned nouns keep a quarter of their own."""
+    generator, nouns = np.random.default_rng(PLANTING), nouns_of("en", 100, 1_000)
+    receivers, donors, thinned, *_ = np.split(generator.permutation(nouns), PLANTED * np.arange(1, 4))
+    receivers, donors, thinned = receivers.tolist(), donors.tolist(), thinned.tolist()
+
+    def plant(tokens):
+        merged = replaced(tokens, dict(zip(donors, receivers, strict=True)), generator)
+        return without(merged, thinned, pl.Series(generator.random(len(tokens)) < 0.75))
+
+    name = f"planted-{PLANTING}"
+    results, _ = run(name, planted_study(name, "en", plant), "ranked_change")
+    groups = {"planted": receivers, "thinned": thinned, "untouched": set(nouns) - {*receivers, *donors, *thinned}}
     for (method,), ranked in results.table("ranked_change").group_by("method", maintain_order=True):
-        print(f"{preset}, dates shuffled, {method}: {share_passing(ranked)} have q < 0.05")
-    results, _ = run(f"{preset}-shuffled", settings | {"contextual": contextual}, "senses")
-    changes = results.table("sense_change").with_columns(q_value=pl.min_horizontal("q_value", "breadth_q_value"))
-    print(f"{preset}, dates shuffled: {share_passing(changes)} get a label for their senses or their breadth")
+        leading = among(ranked, receivers).filter(pl.col("rank") <= 100)
+        print(f"{method}: {len(leading)} planted words in the top 100 of {len(ranked):,}")
+        for group, lemmas in groups.items():
+            print(f"{method}: {share_passing(among(ranked, lemmas))} {group} nouns have q < 0.05")
 
 
-def choose_nouns(frequencies, generator):
-    """Receivers, donors, words to thin out and untouched ones: nouns with 100 to 1,000 uses in each period."""
-    nouns = frequencies.filter(
-        pl.col("pos") == "NOUN",
-        pl.col("count").is_between(100, 1_000),
-        pl.col("lemma").str.contains("^[a-z]+$"),
+def exchanged():
+    """In 40 French novels with shuffled dates, two nouns swap two thirds of their later uses."""
+    generator = np.random.default_rng(PLANTING)
+    first, second = generator.choice(nouns_of("fr", 300, 1_000), 2, replace=False).tolist()
+
+    def plant(tokens):
+        return replaced(tokens, {first: second, second: first}, generator, share=2 / 3)
+
+    name = f"exchanged-{PLANTING}"
+    ranked = run(name, planted_study(name, "fr", plant, novels=40), "ranked_change")[0].table("ranked_change")
+    print(among(ranked, [first, second]).select("method", "word", "rank", "q_value", "count_from", "count_to"))
+    print(f"In all, {share_passing(ranked.filter(method='consensus'))} words have q < 0.05")
+
+
+def kinds():
+    """In 40 English novels with shuffled dates, nouns gain a sense, keep only their plural, or go to sea."""
+    generator, nouns = np.random.default_rng(PLANTING), nouns_of("en", 300, 1_500)
+    forms = run("eltec-en", settings_of("eltec", "en"), "frequencies")[1].table("frequencies", "forms")
+    shares = (
+        forms.group_by("word", "form").agg(pl.sum("count")).with_columns(pl.col("count") / pl.sum("count").over("word"))
     )
-    lemmas = sorted(set(nouns.filter(pl.len().over("word") == 2)["lemma"]))
-    return generator.permutation(lemmas)[: 4 * PLANTED].reshape(4, -1).tolist()
+    plurals = set(shares.filter(pl.col("count").is_between(0.2, 0.45))["form"])
+    countable = generator.permutation([noun for noun in nouns if f"{noun}s" in plurals])[:OF_EACH_KIND].tolist()
+    others = generator.permutation([noun for noun in nouns if noun not in countable])
+    receivers, donors, seafaring = others[: 3 * OF_EACH_KIND].reshape(3, -1).tolist()
 
+    def plant(tokens):
+        changed = at_sea(replaced(tokens, dict(zip(donors, receivers, strict=True)), generator), seafaring, generator)
+        return without(changed, countable, pl.col("form").str.to_lowercase() == LEMMA)
 
-def plant(tokens, receivers, donors, thinned, generator):
-    """Each donor becomes its receiver, and three quarters of each thinned word's uses become another word."""
-    is_noun, lemma = pl.col("pos") == "NOUN", pl.col("lemma").str.to_lowercase()
-    merged, cut = (
-        is_noun & lemma.is_in(donors),
-        is_noun & lemma.is_in(thinned) & pl.Series(generator.random(len(tokens)) < 0.75),
-    )
-    new = pl.when(merged).then(lemma.replace(donors, receivers)).when(cut).then(lemma + "-other")
-    return tokens.with_columns(lemma=pl.coalesce(new, "lemma"), form=pl.when(merged).then(new).otherwise("form"))
-
-
-def write_vertical(tokens, years, path):
-    def opening(condition, tag):
-        return pl.when(condition.fill_null(True)).then(tag).otherwise(pl.lit(""))
-
-    year = pl.col("document").replace_strict(dict(enumerate(years)), return_dtype=pl.Int64)
-    lines = pl.concat_str(
-        opening(pl.col("document").diff() != 0, pl.format('<doc year="{}">\n', year)),
-        opening(pl.col("sentence").diff() != 0, pl.lit("<s>\n")),
-        opening(pl.col("start") == pl.col("end").shift(), pl.lit("<g/>\n")),
-        pl.concat_str("form", "lemma", "pos", separator="\t"),
-    )
-    path.write_text("\n".join(tokens.select(lines).to_series()) + "\n", encoding="utf-8")
-
-
-def planted_changes(seed):
-    print(f"Planting {seed}")
-    generator = np.random.default_rng(seed)
-    settings = settings_of("eltec", "en")
-    results, artefacts = run("eltec", settings, "frequencies")
-    receivers, donors, thinned, untouched = choose_nouns(results.table("frequencies"), generator)
-    folder, generator = work_folder(f"controls/planted-{seed}"), np.random.default_rng(seed)
-    for period, item in artefacts.by_period("tokens").items():
-        years = artefacts.by_period("corpus")[period].table()["year"]
-        for shard in shard_paths(item.path):
-            tokens = pl.read_parquet(shard)
-            changed = (
-                plant(tokens, receivers, donors, thinned, generator) if period == settings["periods"][-1] else tokens
-            )
-            write_vertical(changed, years, folder / f"{period}-{shard.stem}.vrt")
-    groups = {
-        name: [f"{lemma}_noun" for lemma in lemmas]
-        for name, lemmas in {"planted": receivers, "thinned": thinned, "untouched": untouched}.items()
-    }
-    settings["languages"]["en"] = {
-        "sources": [{"format": "vertical", "path": str(folder)}],
-        "annotator": "source",
-    }
-    settings["contextual"] = {
-        "model": "light",
-        "targets": [word for words in groups.values() for word in words[:CONTEXTUAL_SAMPLE]],
-    }
-    results, _ = run(f"planted-{seed}", settings, "ranked_change")
-    ranked = results.table("ranked_change")
-    for method, top in (("sgns", 100), ("contextual", CONTEXTUAL_SAMPLE)):
-        own = ranked.filter(method=method).sort("score", descending=True)
-        planted = pl.col("word").is_in(groups["planted"])
-        print(
-            f"{method}: {len(own.filter(planted, pl.col('rank') <= top))} planted words "
-            f"in the default top {top} of {len(own):,}, "
-            f"{len(own.head(top).filter(planted))} with flagged words left in"
-        )
-        for name, words in groups.items():
-            print(f"{method}: {share_passing(own.filter(pl.col('word').is_in(words)))} {name} words have q < 0.05")
-        others = own.filter(~pl.col("word").is_in(groups["planted"] + groups["thinned"]))
-        print(f"{method}: {share_passing(others)} of all other words have q < 0.05")
-        alike = others.filter(pl.min_horizontal("count_from", "count_to") >= 100, pl.col("word").str.ends_with("_noun"))
-        common = own.filter(pl.min_horizontal("count_from", "count_to") >= 100)
-        print(f"{method}: {share_passing(alike)} of other nouns with 100 or more uses have q < 0.05")
-        print(
-            f"{method}: {len(common.filter(~pl.col('set_apart')).head(top).filter(planted))} planted words in the "
-            f"default top {top} of the {len(common):,} with 100 or more uses"
-        )
-    raw = (
-        results.table("sgns_change").join(ranked.filter(method="sgns"), on="word", how="semi").sort("cosine_similarity")
-    )
-    print(f"raw cosine: {raw.head(100)['word'].is_in(groups['planted']).sum()} planted words in the top 100")
+    name, groups = f"kinds-{PLANTING}", {"senses": receivers, "grammar": countable, "topics": seafaring}
+    settings = planted_study(name, "en", plant, novels=40)
+    settings["contextual"]["targets"] = [f"{noun}_noun" for group in groups.values() for noun in group]
+    headline = run(name, settings, "ranked_change")[0].table("ranked_change").filter(method="consensus")
+    for kind, lemmas in groups.items():
+        said = among(headline, lemmas)["moved"].fill_null("nothing").value_counts(sort=True)
+        print(f"Planted in {kind}: {dict(said.rows())}")
 
 
 if __name__ == "__main__":
-    shuffled_dates("eltec", {"model": "light", "skip_most_frequent": 1_000, "max_words": 200})
-    shuffled_dates("demo", {"model": "light", "skip_most_frequent": 300, "max_words": 200})
-    for planting in PLANTINGS:
-        planted_changes(planting)
+    trials = {trial.__name__: trial for trial in (shuffled, planted, exchanged, kinds)}
+    for trial in sys.argv[1:] or trials:
+        trials[trial]()

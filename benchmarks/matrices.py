@@ -28,6 +28,7 @@ def run(folder):
     from lsc_platform.compute.arrays import write_blocks
     from lsc_platform.compute.workers import Workers
     from lsc_platform.contextual import metrics
+    from lsc_platform.contextual.geometry import MARKED
     from lsc_platform.contextual.matrices import UsageMatrices
     from lsc_platform.controls.permutation import permutation_test
     from lsc_platform.controls.sense_change import compare_senses
@@ -43,13 +44,12 @@ def run(folder):
     rows = pl.select(row=pl.int_range(WORDS * USAGES)).with_columns(
         word=(pl.col("row") // USAGES).cast(pl.String),
         unit="row",
-        form=pl.lit("word"),
-        sentence=pl.lit("some words around the word"),
     )
     matrices = UsageMatrices(
         pl.concat(rows.with_columns(period=pl.lit(period)) for period in files).sort("word", maintain_order=True),
         files,
         None,
+        MARKED,
     )
     stages = {
         "four metrics": metrics.measure,
@@ -59,9 +59,7 @@ def run(folder):
     with Workers() as workers:
         for name, function in stages.items():
             started = time.perf_counter()
-            workers.map(
-                name, [partial(on_loaded, function, chunk) for chunk in matrices.chunks("unit", "form", "sentence")]
-            )
+            workers.map(name, [partial(on_loaded, function, chunk) for chunk in matrices.chunks("unit")])
             print(f"{name}: {time.perf_counter() - started:.1f} s")
 
 

@@ -1,8 +1,8 @@
 """Each heavy stage beside its peer, on the same real input and cores.
 
-python -m benchmarks.speed [sgns annotation encoding metrics study rerun]
+python -m benchmarks.speed [sgns annotation encoding every_word metrics study rerun]
 
-Needs `lsc run eltec` and `make peers`. Polish is included if raw/ELTeC-pol/level1 is there.
+Needs `lsc run demo`, `lsc run eltec` and `make peers`. Polish is included if raw/ELTeC-pol/level1 is there.
 """
 
 import json
@@ -19,6 +19,7 @@ import tomlkit
 from benchmarks.studies import FOLDER, work_folder
 from benchmarks.timing import lsc, measure
 from lsc_platform.compute.arrays import unit_rows
+from lsc_platform.contextual.sampling import screen_plan
 from lsc_platform.contextual.usages import PeriodText
 from lsc_platform.corpus.annotators.passages import passages
 from lsc_platform.corpus.readers import READERS
@@ -127,6 +128,17 @@ def encoding():
     report("Encoding", ours, peer._replace(seconds=float(theirs["seconds"])), note)
 
 
+def every_word():
+    """The screen's sample of one period of `demo`."""
+    artefacts, path = Planner.load("demo", FOLDER).latest(), work_folder("speed") / "screen.parquet"
+    period, text = next(iter(PeriodText.each(artefacts).items()))
+    plan = screen_plan(artefacts.table("target_words")["word"], artefacts.by_period("frequencies")[period].table(), 20)
+    usages = text.fetch(text.draw(plan, seed=0, by_sentence=True))
+    usages.write_parquet(path)
+    ours, peer = contest("every_word_ours", path), contest("every_word_peer", path, 320)
+    report("Every word", ours, peer, f"{len(usages):,} usages, {len(usages) / ours.seconds:.0f} a second")
+
+
 def metrics():
     report("APD and PRT, 13,000 lemmas", contest("metrics_ours"), contest("metrics_peer"))
 
@@ -161,7 +173,7 @@ def rerun():
 
 
 if __name__ == "__main__":
-    stages = {stage.__name__: stage for stage in (sgns, annotation, encoding, metrics, study, rerun)}
+    stages = {stage.__name__: stage for stage in (sgns, annotation, encoding, every_word, metrics, study, rerun)}
     print("| Stage | Ours (s) | Peer (s) | Ratio | Peak GB, ours / peer | |\n|---|---|---|---|---|---|")
     for name in sys.argv[1:] or stages:
         stages[name]()
