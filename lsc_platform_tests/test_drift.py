@@ -49,5 +49,5 @@ def test_the_usual_shift_follows_frequency_and_needs_enough_words():
     counts = np.geomspace(20, 20_000, 200)
     measured = pl.DataFrame({"word": np.arange(200).astype(str), "shift": 0.1 - 0.01 * np.log(counts)}).with_columns(**PAIR)  # fmt: skip
     usual = usual_shifts(measured, measured, counts_of(counts))
-    np.testing.assert_allclose(usual["usual"], 2 * measured["shift"], atol=0.004)
+    np.testing.assert_allclose(usual["usual"], measured["shift"], atol=0.002)
     assert usual_shifts(measured.head(5), measured, counts_of(counts)).is_empty()

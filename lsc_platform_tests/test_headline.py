@@ -66,11 +66,12 @@ def test_grammar_shifts_are_large_and_beyond_chance():
 
 def test_what_moved_is_senses_or_else_grammar_or_else_topics_if_senses_were_tested():
     pair = {"period_from": pl.lit("a"), "period_to": pl.lit("b")}
-    changed = pl.DataFrame({"word": ["both", "grammar", "topics", "unread"]}).with_columns(**pair)
+    changed = pl.DataFrame({"word": ["both", "grammar", "topics", "unread", "far"]})
+    changed = changed.with_columns(**pair, is_far_apart=pl.col("word") == "far")
     grammar = changed.head(2).with_columns(grammar=pl.lit("plural"))
-    senses = changed.with_columns(p_value=pl.Series([0.01, 0.5, 0.5, None]))
-    assert what_moved(changed, grammar, senses)["moved"].to_list() == ["senses", "grammar", "topics", None]
-    assert what_moved(changed, grammar, None)["moved"].to_list() == ["grammar", "grammar", None, None]
+    senses = changed.with_columns(p_value=pl.Series([0.01, 0.5, 0.5, None, 1]))
+    assert what_moved(changed, grammar, senses)["moved"].to_list() == ["senses", "grammar", "topics", None, "senses"]
+    assert what_moved(changed, grammar, None)["moved"].to_list() == ["grammar", "grammar", None, None, "senses"]
 
 
 def test_a_new_preposition_and_a_new_plural_are_found_in_the_corpus(site):
@@ -81,7 +82,7 @@ def test_a_new_preposition_and_a_new_plural_are_found_in_the_corpus(site):
     site.run("word_ids")
     counts = site.result("frequencies").pivot("period", index="word", values="count")
     passing = counts.filter(pl.col("word").is_in([PLANTED, "horse", "violin"])).select(
-        "word", count_from=PERIODS[0], count_to=PERIODS[1], q_value=0.01, method=pl.lit("consensus"),
+        "word", count_from=PERIODS[0], count_to=PERIODS[1], q_value=0.01, score=1.0, p_value=0.01, method=pl.lit("consensus"),
         period_from=pl.lit(PERIODS[0]), period_to=pl.lit(PERIODS[1]),
     )  # fmt: skip
     found = with_kinds(Work(site.folder, site.workers), passing, site.planner().latest())

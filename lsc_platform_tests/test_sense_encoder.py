@@ -86,6 +86,7 @@ def test_products_of_bytes_are_near_the_exact_ones_at_any_scale():
 def test_products_of_bytes_do_not_overflow_without_vnni():
     script = (
         "import torch; from lsc_platform.contextual.linear_layers import IntegerLinear;"
+        "torch.cpu.get_capabilities = dict;"
         "layer = torch.nn.Linear(256, 64); layer.weight.data[:] = 1; layer.bias.data[:] = 0;"
         "print(IntegerLinear(layer)(torch.ones(1, 8, 256)).min().item())"
     )

@@ -22,8 +22,8 @@ from lsc_platform_tests.corpora import PLANTED
 REVIEWED = {
     cache.DOCUMENTS: ("lsc_platform.corpus.reading", 1, "344ef760"),
     cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "ec9ec2dc"),
-    cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "65de8d4c"),
-    cache.PASSAGES: ("lsc_platform.contextual.sense.vectors", 1, "3c552864"),
+    cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "aa1db7dd"),
+    cache.PASSAGES: ("lsc_platform.contextual.sense.vectors", 1, "0678be9a"),
     cache.MODELS: ("lsc_platform.sgns.replicas", 1, "e24d0e0c"),
     cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "2ff48940"),
 }

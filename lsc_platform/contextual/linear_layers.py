@@ -36,26 +36,34 @@ class IntegerLinear(torch.nn.Module):
     def __init__(self, layer: torch.nn.Linear) -> None:
         super().__init__()
         weight = layer.weight.detach()
-        self._scales = weight.abs().amax(dim=1).clamp(min=1e-12) / _WEIGHT_STEPS
-        self._zeros = torch.zeros(len(weight), dtype=torch.int64)
-        self._weight = torch.ops.onednn.qlinear_prepack((weight / self._scales[:, None]).round().to(torch.int8), None)
-        self._bias = layer.bias.detach().numpy()
+        scales = weight.abs().amax(dim=1).clamp(min=1e-12) / _WEIGHT_STEPS
+        steps = (weight / scales[:, None]).round().to(torch.int8)
+        self._scales, self._bias = scales.numpy(), layer.bias.detach().numpy()
+        # PyTorch's plain product of bytes is a fifth quicker with AVX-512 VNNI, and very slow without.
+        self._is_plain = bool(torch.cpu.get_capabilities().get("avx512_vnni"))
+        self._weight = steps.T if self._is_plain else torch.ops.onednn.qlinear_prepack(steps, None)
 
     def forward(self, values: torch.Tensor) -> torch.Tensor:
         rounded, scales = _to_bytes(values.flatten(end_dim=-2).contiguous().numpy())
+        rescaled = _rescaled(self._products(torch.from_numpy(rounded)).numpy(), scales, self._scales, self._bias)
+        return torch.from_numpy(rescaled).view(*values.shape[:-1], -1)
+
+    def _products(self, rounded: torch.Tensor) -> torch.Tensor:
+        if self._is_plain:
+            return torch._int_mm(rounded, self._weight)
+        unsigned, width = rounded.view(torch.uint8) ^ _VALUE_ZERO, len(self._bias)
         products: torch.Tensor = torch.ops.onednn.qlinear_pointwise(
-            torch.from_numpy(rounded), 1.0, _VALUE_ZERO, self._weight, self._scales, self._zeros,
+            unsigned, 1.0, _VALUE_ZERO, self._weight, torch.ones(width), torch.zeros(width, dtype=torch.int64),
             bias=None, output_scale=1.0, output_zero_point=0, output_dtype=torch.float32,
             post_op_name="none", post_op_args=[], post_op_algorithm="",
         )  # fmt: skip
-        _scale_and_add(products.numpy(), scales, self._bias)
-        return products.unflatten(0, values.shape[:-1])  # type: ignore[no-any-return]
+        return products
 
 
 @njit(cache=True, nogil=True, fastmath={"contract"})
 def _to_bytes(rows: Array) -> tuple[Array, Array]:
     """Each row in steps of its own scale."""
-    rounded, scales = np.empty(rows.shape, np.uint8), np.empty(len(rows), np.float32)
+    rounded, scales = np.empty(rows.shape, np.int8), np.empty(len(rows), np.float32)
     for number in range(len(rows)):
         row, steps = rows[number], rounded[number]
         # Floats without their sign bit order as integers do, and an integer maximum is vectorised.
@@ -65,13 +73,16 @@ def _to_bytes(rows: Array) -> tuple[Array, Array]:
         scales[number] = np.int32(largest).view(np.float32) / _VALUE_STEPS
         factor, zero = np.float32(1) / scales[number], np.float32(_VALUE_ZERO + 0.5)
         for column in range(len(row)):
-            steps[column] = np.int32(row[column] * factor + zero)
+            steps[column] = np.int32(row[column] * factor + zero) - _VALUE_ZERO
     return rounded, scales
 
 
 @njit(cache=True, nogil=True, fastmath={"contract"})
-def _scale_and_add(rows: Array, scales: Array, bias: Array) -> None:
-    for number in range(len(rows)):
-        row, scale = rows[number], scales[number]
+def _rescaled(products: Array, row_scales: Array, column_scales: Array, bias: Array) -> Array:
+    """As floats, in the products' own memory."""
+    rescaled = products.view(np.float32)
+    for number in range(len(products)):
+        row, out, scale = products[number], rescaled[number], row_scales[number]
         for column in range(len(row)):
-            row[column] = row[column] * scale + bias[column]
+            out[column] = np.float32(row[column]) * scale * column_scales[column] + bias[column]
+    return rescaled

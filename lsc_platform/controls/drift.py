@@ -6,8 +6,9 @@ out. So it is zero on average if nothing changed, and its mean over many small s
 
 import numpy as np
 import polars as pl
+from scipy import special
 
-from lsc_platform.compute.arrays import unit_rows
+from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.contextual.matrices import Block
 from lsc_platform.contextual.metrics import KEY_SCHEMA
 from lsc_platform.controls.relabelling import Comparison, unit_means
@@ -16,12 +17,29 @@ from lsc_platform.study.periods import PAIR
 
 LEAST_WORDS = 20  # fewer say too little about what is usual
 LEAST_LEADERS = 50
-# Drift is skewed, and a third of all words exceed its mean. Few exceed twice the mean.
-_USUAL_TIMES_MEAN = 2
 # The words that did change must not set the standard.
 _CAPPED_QUANTILE = 0.95
 NO_SHIFTS = pl.DataFrame(schema=KEY_SCHEMA | {"shift": pl.Float64, "noise": pl.Float64})
 _KEY = list(KEY_SCHEMA)
+
+
+def _noise(residuals: Array, earlier: int) -> float:
+    """The shift's standard deviation if nothing changed, from the documents' scatter. The earlier ones come first."""
+    products = (residuals @ residuals.T)[np.triu_indices(len(residuals), 1)]
+    return float(np.sqrt(np.mean(products**2) / 2) * (1 / (earlier - 1) + 1 / (len(residuals) - earlier - 1)))
+
+
+def p_of_usual_drift(earlier: Array, later: Array, usual: float) -> float:
+    """How often documents that scatter as these do would show their shift, if the true one were the `usual`.
+
+    A true move m adds m·e to the shift, where e is the sampling error of the difference between the two means.
+    """
+    before, after = earlier - earlier.mean(axis=0), later - later.mean(axis=0)
+    move = np.sqrt(2 * usual) * unit_rows(later.mean(axis=0) - earlier.mean(axis=0))
+    from_the_move = sum((side @ move).var(ddof=1) / len(side) for side in (before, after))
+    error = np.sqrt(_noise(np.vstack([before, after]), len(before)) ** 2 + from_the_move + 1e-12)
+    excess = Comparison.of_centres(earlier, later).observed - usual
+    return float(special.stdtr(len(before) + len(after) - 2, -excess / error))
 
 
 def shifts(block: Block) -> pl.DataFrame:
@@ -30,9 +48,7 @@ def shifts(block: Block) -> pl.DataFrame:
     for *key, before, after in block.comparisons():
         earlier, later = (unit_means(vectors[span], units[span]) for span in (before, after))
         if min(len(earlier), len(later)) >= 2:
-            spread = np.vstack([earlier, later]) - np.vstack([earlier, later]).mean(axis=0)
-            products = (spread @ spread.T)[np.triu_indices(len(spread), 1)]
-            noise = np.sqrt(np.mean(products**2) / 2) * (1 / (len(earlier) - 1) + 1 / (len(later) - 1))
+            noise = _noise(np.vstack([earlier, later]) - np.vstack([earlier, later]).mean(axis=0), len(earlier))
             rows.append((*key, Comparison.of_centres(earlier, later).observed, noise))
     return pl.DataFrame(rows, schema=NO_SHIFTS.schema, orient="row")
 
@@ -45,7 +61,7 @@ def _with_log_count(words: pl.DataFrame, frequencies: pl.DataFrame) -> pl.DataFr
 
 
 def usual_shifts(measured: pl.DataFrame, words: pl.DataFrame, frequencies: pl.DataFrame) -> pl.DataFrame:
-    """For each of `words` and its pair of periods, the shift that is usual among `measured` words as frequent."""
+    """For each of `words` and its pair of periods, the mean shift of the `measured` words that are as frequent."""
     measured, words = (_with_log_count(table, frequencies) for table in (measured, words.select(_KEY)))
     found = [pl.DataFrame(schema=KEY_SCHEMA | {"usual": pl.Float64})]
     for (earlier, later), peers in measured.group_by(PAIR, maintain_order=True):
@@ -56,7 +72,7 @@ def usual_shifts(measured: pl.DataFrame, words: pl.DataFrame, frequencies: pl.Da
             curve = design @ np.linalg.lstsq(design, capped)[0]
             own = words.filter(period_from=earlier, period_to=later)
             usual = np.interp(own["log_count"].to_numpy(), log_counts[order], curve[order])
-            found.append(own.select(_KEY).with_columns(usual=pl.Series(_USUAL_TIMES_MEAN * np.maximum(usual, 0))))
+            found.append(own.select(_KEY).with_columns(usual=pl.Series(np.maximum(usual, 0))))
     return pl.concat(found)
 
 

@@ -5,7 +5,7 @@ between documents of different periods, less the mean within periods. A word wit
 large distances of both kinds, so its statistic stays near zero unless the mix of senses changed.
 The score is the statistic as a share of the similarity within periods: PRT without its sampling bias.
 
-The test asks whether the statistic exceeds what random deals of the documents give with the usual drift added.
+A change must pass two tests, against shuffled documents and against the usual drift, so p is the larger of theirs.
 """
 
 from functools import lru_cache
@@ -16,6 +16,7 @@ import polars as pl
 from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.contextual.matrices import Block
 from lsc_platform.contextual.metrics import KEY_SCHEMA, apd_and_prt, mean_cosine
+from lsc_platform.controls.drift import p_of_usual_drift
 from lsc_platform.controls.relabelling import MIN_UNITS, Comparison, matched_means, p_values, unit_means
 from lsc_platform.files.digests import derive_seed
 
@@ -63,7 +64,7 @@ def permutation_test(block: Block, seed: int, usual: pl.DataFrame | None = None)
     own = [] if usual is None else usual.filter(pl.col("word").is_in(list(block.groups))).rows()
     usual_shifts = {tuple(key): shift for *key, shift in own}
     vectors, units = unit_rows(block.vectors), block.usages["unit"].to_numpy()
-    rows, tests = [], list[Comparison | None]()
+    rows, tests, drift_p_values = [], list[Comparison | None](), []
     for *key, before, after in block.comparisons():
         earlier, later = (unit_means(vectors[span], units[span]) for span in (before, after))
         if min(len(earlier), len(later)) < 2:
@@ -73,9 +74,10 @@ def permutation_test(block: Block, seed: int, usual: pl.DataFrame | None = None)
         interval = [end / within for end in _interval(comparison, seed)] if is_testable else [None, None]
         shift = usual_shifts.get(tuple(key), 0.0)
         rows.append((*key, comparison.observed / within, *interval, shift / within))
-        tests.append(Comparison.beyond(*matched_means(vectors, units, before, after), shift) if is_testable else None)
+        tests.append(Comparison.of_centres(*matched_means(vectors, units, before, after)) if is_testable else None)
+        drift_p_values.append(p_of_usual_drift(earlier, later, shift) if is_testable and shift else 0.0)
     table = pl.DataFrame(rows, schema=_SCHEMA, orient="row")
-    return table.with_columns(p_value=pl.Series(p_values(tests, seed), dtype=pl.Float64))
+    return table.with_columns(p_value=pl.Series(p_values(tests, seed, drift_p_values), dtype=pl.Float64))
 
 
 def shuffled_metrics(block: Block, shuffles: int, seed: int) -> pl.DataFrame:

@@ -5,14 +5,14 @@ goes on until a word has been matched often enough (Besag and Clifford 1991).
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from math import comb
 from typing import Self
 
 import numpy as np
 
-from lsc_platform.compute.arrays import Array, unit_rows
+from lsc_platform.compute.arrays import Array
 
 # With fewer documents in a period, even the most extreme deal has p above 0.01 or so.
 MIN_UNITS = 5
@@ -57,24 +57,11 @@ class Comparison:
     earlier: int
     weights: tuple[float, float, float]
     is_two_sided: bool = False
-    head_start: Array | None = None  # what a random deal gains for each document that it calls earlier
 
     @classmethod
     def of_centres(cls, earlier: Array, later: Array) -> Self:
         """Are documents more alike within the periods than between them?"""
         return cls(_similarities(earlier, later), len(earlier), (0.5, 0.5, -1))
-
-    @classmethod
-    def beyond(cls, earlier: Array, later: Array, shift: float) -> Self:
-        """Do the centres differ by more than `shift`, which is half a squared distance?
-
-        Each random deal's later centre is moved that far, the way that the real one went. A move m added to a
-        difference d adds m·d + m·m/2 to the statistic, and d is linear in the deal.
-        """
-        move = np.sqrt(2 * shift) * unit_rows(later.mean(axis=0) - earlier.mean(axis=0))
-        along = np.vstack([earlier, later]) @ move
-        gains = (shift + along.sum() / len(later)) / len(earlier) - along * (1 / len(earlier) + 1 / len(later))
-        return replace(cls.of_centres(earlier, later), head_start=gains.astype(np.float32))
 
     @classmethod
     def of_spreads(cls, earlier: Array, later: Array) -> Self:
@@ -107,8 +94,7 @@ class Comparison:
 
     def matches(self, generator: np.random.Generator, seed: int) -> int:
         """How many of a batch of random deals are at least as extreme. Reordering makes old labels new."""
-        labels, order = _labels(self.earlier, self.later, seed), generator.permutation(len(self.similarities))
-        dealt = self.statistics(labels, order) + (0 if self.head_start is None else labels @ self.head_start[order])
+        dealt = self.statistics(_labels(self.earlier, self.later, seed), generator.permutation(len(self.similarities)))
         dealt, observed = (np.abs(dealt), abs(self.observed)) if self.is_two_sided else (dealt, self.observed)
         return int((dealt >= observed - _TIE).sum())
 
@@ -127,19 +113,20 @@ def _labels(earlier: int, later: int, seed: int) -> Array:
     return np.random.default_rng(seed).permuted(observed, axis=1).astype(np.float32)
 
 
-def p_values(comparisons: Sequence[Comparison | None], seed: int) -> list[float | None]:
-    """One p for each comparison, and None for None."""
+def p_values(comparisons: Sequence[Comparison | None], seed: int, floors: Sequence[float] = ()) -> list[float | None]:
+    """One p for each comparison, and None for None. A p is not counted out below its floor, and is at least that."""
     tests = {number: each for number, each in enumerate(comparisons) if each}
     generators = {number: np.random.default_rng([seed, 1]) for number in tests}
     matches = {number: test.matches(generators[number], seed) for number, test in tests.items()}
-    extreme = sum(count < _ENOUGH_MATCHES for count in matches.values())
+    floors = floors or [0.0] * len(comparisons)
+    extreme = sum(count < _ENOUGH_MATCHES and floors[number] < 1 / BATCH for number, count in matches.items())
     found: list[float | None] = [None] * len(comparisons)
     for number, test in tests.items():
         possible = comb(test.earlier + test.later, test.earlier)
         affordable = _BUDGET / max(extreme, 1) / (BATCH * len(test.similarities) ** 2)
         most, batches = min(max(affordable, _LEAST_BATCHES), _MOST_BATCHES), 1
-        while matches[number] < _ENOUGH_MATCHES and batches < most:
+        while max(matches[number], floors[number] * batches * BATCH) < _ENOUGH_MATCHES and batches < most:
             matches[number] += test.matches(generators[number], seed)
             batches += 1
-        found[number] = max((matches[number] + 1) / (batches * BATCH + 1), 1 / possible)
+        found[number] = max((matches[number] + 1) / (batches * BATCH + 1), 1 / possible, floors[number])
     return found

@@ -12,6 +12,8 @@ from lsc_platform.store.artefacts import Artefacts
 from lsc_platform.study.periods import PAIR
 
 _KEY = ["word", *PAIR]
+# Periods this far apart by the contextual score differ in sense, even where one cluster holds both.
+_FAR_APART = 0.3
 
 
 def _features(work: Work, inputs: Artefacts, words: list[str]) -> pl.DataFrame:
@@ -26,7 +28,7 @@ def _features(work: Work, inputs: Artefacts, words: list[str]) -> pl.DataFrame:
 
 
 def what_moved(changed: pl.DataFrame, grammar: pl.DataFrame, sense_change: pl.DataFrame | None) -> pl.DataFrame:
-    """Add `moved` and `grammar`. `moved` stays empty where too few usages were read to tell senses from topics."""
+    """Add `moved` and `grammar`. `moved` stays empty where too few usages were read to tell."""
     table = changed.join(grammar, on=_KEY, how="left", maintain_order="left")
     if sense_change is None:
         table = table.with_columns(senses_p=pl.lit(None, pl.Float64))
@@ -34,7 +36,7 @@ def what_moved(changed: pl.DataFrame, grammar: pl.DataFrame, sense_change: pl.Da
         table = table.join(sense_change.select(*_KEY, senses_p="p_value"), on=_KEY, how="left", maintain_order="left")
     # That the word changed is known, so this test needs no correction for all the other words.
     moved = (
-        pl.when(pl.col("senses_p") < SIGNIFICANCE).then(pl.lit("senses"))
+        pl.when((pl.col("senses_p") < SIGNIFICANCE) | pl.col("is_far_apart")).then(pl.lit("senses"))
         .when(pl.col("grammar").is_not_null()).then(pl.lit("grammar"))
         .when(pl.col("senses_p").is_not_null()).then(pl.lit("topics"))
     )  # fmt: skip
@@ -46,6 +48,9 @@ def with_kinds(work: Work, ranked: pl.DataFrame, inputs: Artefacts) -> pl.DataFr
     changed = ranked.filter(pl.col("q_value") < SIGNIFICANCE, method="consensus").select(
         *_KEY, "count_from", "count_to"
     )
+    is_far_apart = (pl.col("score") >= _FAR_APART) & (pl.col("p_value") < SIGNIFICANCE)
+    distances = ranked.filter(method="contextual").select(*_KEY, is_far_apart=is_far_apart)
+    changed = changed.join(distances, on=_KEY, how="left")
     grammar = grammar_shifts(changed, _features(work, inputs, changed["word"].unique().to_list()))
     kinds = what_moved(changed, grammar, inputs.table_or_none("senses", "sense_change"))
     return ranked.join(
