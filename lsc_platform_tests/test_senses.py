@@ -77,6 +77,12 @@ def test_a_usage_between_two_senses_or_far_from_both_is_no_example():
     assert senses.filter(period="b")["typical_sentence"].to_list() == [None, None]
 
 
+def test_a_stray_usage_of_a_later_sense_is_counted_but_neither_shown_nor_dated():
+    senses, _, _ = senses_of([24, 1], [5, 20])
+    earlier = senses.filter(sense=2, period="a")
+    assert earlier.select("usages", "typical_sentence", "first_seen_in_corpus").row(0) == (1, None, "b")
+
+
 def test_a_sense_of_two_documents_is_not_gained_however_many_its_usages():
     row = pl.col("row")
     senses, changes, _ = senses_of([25, 0], [13, 12], unit=pl.when(row < 38).then(row).otherwise(100 + row % 2))

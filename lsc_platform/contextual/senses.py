@@ -16,6 +16,10 @@ MIN_SENSE_USAGES = 3
 MIN_SENSE_DOCUMENTS = 3
 # A usage surely has its sense if it lies this much nearer to it than to any other, and than senses lie apart.
 _SURE_RATIO = 0.8
+_FRINGE = 1.25  # and is not on its fringe, this many times as far out as its median usage
+# Where a sense is scarce, its few usages are often misplaced ones, so they must lie in its inner half
+# and come from several documents.
+_SCARCE = 0.25
 _SHARE_SCHEMA: dict[str, Any] = {
     "word": pl.String,
     "sense": pl.Int64,
@@ -58,12 +62,21 @@ def _distances_to_senses(distances: Array, labels: Array, senses: Array) -> Arra
     return np.asarray(distances @ members / np.maximum(members.sum(axis=0) - members, 1))
 
 
-def _certainty(distances: Array, labels: Array, threshold: float) -> tuple[Array, Array]:
-    """Each usage's mean cosine with the rest of its sense, and whether it surely belongs there."""
+def _is_scarce(labels: Array, sizes: list[int]) -> Array:
+    """Whether each usage's sense is far rarer in its period than in another. `sizes` are the periods' samples."""
+    periods = np.split(labels, np.cumsum(sizes)[:-1])
+    shares = np.array([np.bincount(own, minlength=labels.max() + 1) / len(own) for own in periods])
+    return np.concatenate([(row < _SCARCE * shares.max(axis=0))[own] for row, own in zip(shares, periods, strict=True)])
+
+
+def _certainty(distances: Array, labels: Array, is_scarce: Array, threshold: float) -> tuple[Array, Array]:
+    """Each usage's mean cosine with the rest of its sense, and whether it lies well within that."""
     senses = np.arange(labels.max() + 1)
     to_senses, is_own = _distances_to_senses(distances, labels, senses), labels[:, None] == senses
     own, nearest_other = to_senses[is_own], np.where(is_own, np.inf, to_senses).min(axis=1)
-    return 1 - own, own <= _SURE_RATIO * np.minimum(nearest_other, threshold)
+    medians = np.array([np.median(own[labels == sense]) for sense in senses])[labels]
+    is_central = own <= np.where(is_scarce, medians, np.maximum(_FRINGE * medians, threshold / 3))
+    return 1 - own, is_central & (own <= _SURE_RATIO * np.minimum(nearest_other, threshold))
 
 
 def find_senses(block: Block) -> Senses:
@@ -74,17 +87,22 @@ def find_senses(block: Block) -> Senses:
         block.geometry.sense_distance,
     )
     labels, typicality, is_sure = np.zeros(len(units), np.int64), np.zeros(len(units)), np.zeros(len(units), bool)
-    shares, names, centres = [], [], []
+    is_scarce, shares, names, centres = np.zeros(len(units), bool), [], [], []
     for word, periods in block.groups.items():
         rows = np.r_[*periods.values()]
         distances = np.maximum(1 - units[rows] @ units[rows].T, 0)
         labels[rows] = cluster(distances, threshold)
-        typicality[rows], is_sure[rows] = _certainty(distances, labels[rows], threshold)
+        is_scarce[rows] = _is_scarce(labels[rows], [span.stop - span.start for span in periods.values()])
+        typicality[rows], is_sure[rows] = _certainty(distances, labels[rows], is_scarce[rows], threshold)
         for sense in range(labels[rows].max() + 1):
             present = {period: labels[span] == sense for period, span in periods.items()}
-            spread = {period: len(set(documents[periods[period]][has])) for period, has in present.items()}
+            sure = {period: present[period] & is_sure[span] for period, span in periods.items()}
+            spread = {period: len(set(documents[span][sure[period]])) for period, span in periods.items()}
             first_seen = next((period for period, count in spread.items() if count >= MIN_SENSE_DOCUMENTS), None)
             shares += [(word, sense + 1, period, has.sum(), has.mean(), first_seen) for period, has in present.items()]
+            for period, span in periods.items():
+                if spread[period] < MIN_SENSE_DOCUMENTS:
+                    is_sure[span] &= ~(present[period] & is_scarce[span])
             names.append((word, sense + 1))
             centres.append(units[rows[labels[rows] == sense]].mean(axis=0))
     found = {"sense": pl.Series(labels + 1), "typicality": pl.Series(typicality), "is_sure": pl.Series(is_sure)}

@@ -123,7 +123,7 @@ _BY_ASSET = {
         "sense": "The sense's number within the word.",
         "usages": "Sampled usages that have this sense in the period.",
         "share": "Their share of the period's sample.",
-        "first_seen_in_corpus": "The first period whose sample has it in three documents.",
+        "first_seen_in_corpus": "The first period whose sample surely has it in three documents.",
         "context_words": "Words that are typical of its sentences.",
         "typical_sentence": "The sentence nearest its centre, if one surely has this sense.",
         "name": "Its first substitutes and context words.",
