@@ -43,14 +43,16 @@ def save_tiny_sense_encoder(path, base):
     from transformers import AutoModel, AutoTokenizer
 
     sentences = [text for year in (1800, 1900) for text in made_up_text(year, 0, 150).split(". ")]
-    inputs = AutoTokenizer.from_pretrained(base)(sentences, padding=True, return_tensors="pt")
+    tokenizer = AutoTokenizer.from_pretrained(base)
+    inputs = tokenizer(sentences, padding=True, return_tensors="pt")
     states = AutoModel.from_pretrained(base)(**inputs, output_hidden_states=True).hidden_states[5].detach().numpy()
     topics = np.array([[bool(set(text.split()) & set(words)) for words in TOPIC_WORDS] for text in sentences])
     rows = states[:, 1:10].reshape(-1, 32)
-    fit = Ridge().fit(rows, np.repeat(topics - topics.mean(axis=0), 9, axis=0))
+    is_planted = inputs["input_ids"][:, 1:10].numpy().ravel() == tokenizer.convert_tokens_to_ids(PLANTED)
+    fit = Ridge(0.1).fit(rows, np.repeat(topics - topics.mean(axis=0), 9, axis=0), 1 + 20 * is_planted)
     generator, adapted = np.random.default_rng(0), "encoder.layer.4.output.dense"
     tensors = {
-        f"{adapted}.up": generator.normal(0, 0.1, (32, 2)),
+        f"{adapted}.up": generator.normal(0, 0.04, (32, 2)),
         f"{adapted}.down": generator.normal(0, 0.5, (2, 32)),
         "head.weight": fit.coef_,
         "head.bias": fit.intercept_,
