@@ -29,8 +29,8 @@ def _noise(residuals: Array, earlier: int) -> float:
     return float(np.sqrt(np.mean(products**2) / 2) * (1 / (earlier - 1) + 1 / (len(residuals) - earlier - 1)))
 
 
-def p_of_usual_drift(earlier: Array, later: Array, usual: float) -> float:
-    """How often documents that scatter as these do would show their shift, if the true one were the `usual`.
+def p_of_usual_drift(earlier: Array, later: Array, shift: float, usual: float) -> float:
+    """How often documents that scatter as these do would show their `shift`, if the true one were the `usual`.
 
     A true move m adds m·e to the shift, where e is the sampling error of the difference between the two means.
     """
@@ -38,8 +38,7 @@ def p_of_usual_drift(earlier: Array, later: Array, usual: float) -> float:
     move = np.sqrt(2 * usual) * unit_rows(later.mean(axis=0) - earlier.mean(axis=0))
     from_the_move = sum((side @ move).var(ddof=1) / len(side) for side in (before, after))
     error = np.sqrt(_noise(np.vstack([before, after]), len(before)) ** 2 + from_the_move + 1e-12)
-    excess = Comparison.of_centres(earlier, later).observed - usual
-    return float(special.stdtr(len(before) + len(after) - 2, -excess / error))
+    return float(special.stdtr(len(before) + len(after) - 2, (usual - shift) / error))
 
 
 def shifts(block: Block) -> pl.DataFrame:
@@ -48,7 +47,8 @@ def shifts(block: Block) -> pl.DataFrame:
     for *key, before, after in block.comparisons():
         earlier, later = (unit_means(vectors[span], units[span]) for span in (before, after))
         if min(len(earlier), len(later)) >= 2:
-            noise = _noise(np.vstack([earlier, later]) - np.vstack([earlier, later]).mean(axis=0), len(earlier))
+            pooled = np.vstack([earlier, later])
+            noise = _noise(pooled - pooled.mean(axis=0), len(earlier))
             rows.append((*key, Comparison.of_centres(earlier, later).observed, noise))
     return pl.DataFrame(rows, schema=NO_SHIFTS.schema, orient="row")
 

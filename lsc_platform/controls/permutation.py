@@ -72,10 +72,10 @@ def permutation_test(block: Block, seed: int, usual: pl.DataFrame | None = None)
         comparison, is_testable = Comparison.of_centres(earlier, later), min(len(earlier), len(later)) >= MIN_UNITS
         within = max((mean_cosine(earlier) + mean_cosine(later)) / 2, _LEAST_SIMILARITY)
         interval = [end / within for end in _interval(comparison, seed)] if is_testable else [None, None]
-        shift = usual_shifts.get(tuple(key), 0.0)
-        rows.append((*key, comparison.observed / within, *interval, shift / within))
+        shift, drift = comparison.observed, usual_shifts.get(tuple(key), 0.0)
+        rows.append((*key, shift / within, *interval, drift / within))
         tests.append(Comparison.of_centres(*matched_means(vectors, units, before, after)) if is_testable else None)
-        drift_p_values.append(p_of_usual_drift(earlier, later, shift) if is_testable and shift else 0.0)
+        drift_p_values.append(p_of_usual_drift(earlier, later, shift, drift) if is_testable and drift else 0.0)
     table = pl.DataFrame(rows, schema=_SCHEMA, orient="row")
     return table.with_columns(p_value=pl.Series(p_values(tests, seed, drift_p_values), dtype=pl.Float64))
 

@@ -38,9 +38,8 @@ def settings_of(step: Step) -> Contextual:
 
 def draw(step: Step, plan: pl.DataFrame, with_bystanders: bool = False) -> Drawn:
     text, seed = PeriodText.each(step.inputs)[step.period], derive_seed(step.study.seed, "usages")
-    return step.map("sampling", [partial(draw_usages, text, plan, seed, settings_of(step).is_sense, with_bystanders)])[
-        0
-    ]
+    drawing = partial(draw_usages, text, plan, seed, settings_of(step).is_sense, with_bystanders)
+    return step.map("sampling", [drawing])[0]
 
 
 @study_asset(
