@@ -52,7 +52,7 @@ def run(folder):
         MARKED,
     )
     stages = {
-        "four metrics": metrics.measure,
+        "metrics": metrics.measure,
         "permutation test": partial(permutation_test, seed=0),
         "senses": partial(compare_senses, seed=0),
     }

@@ -23,7 +23,7 @@ from lsc_platform_tests.test_statuses import materialise
 @given(st.integers(0, 1000), st.integers(1, 5), st.integers(1, 5))
 def test_metrics_follow_their_formulas(seed, first, second):
     vectors = np.random.default_rng(seed).normal(0.5, 1, (first + second, 20)).astype(np.float32)
-    usages = pl.DataFrame({"word": "w", "period": ["a"] * first + ["b"] * second})
+    usages = pl.DataFrame({"word": "w", "period": ["a"] * first + ["b"] * second, "unit": range(first + second)})
     distances = cdist(vectors[:first], vectors[first:], "cosine")
     wide = distances if first <= second else distances.T
     expected = (
@@ -38,13 +38,25 @@ def test_metrics_follow_their_formulas(seed, first, second):
     ) == pytest.approx(expected, abs=1e-5)
 
 
+def measured(before, after, unit=None):
+    """A word with so many usages of two unrelated senses in two periods, each from its own document."""
+    senses = np.repeat([0, 1, 0, 1], [*before, *after])
+    periods = ["a"] * sum(before) + ["b"] * sum(after)
+    usages = pl.DataFrame({"word": "w", "period": periods, "unit": unit or range(len(periods))})
+    return measure(Block(usages, np.eye(2, dtype=np.float32)[senses], ["a", "b"])).row(0, named=True)
+
+
+def test_novelty_needs_a_sense_that_one_period_lacks_and_several_documents_of_the_other_have():
+    assert measured([40, 0], [36, 4])["novelty"] == measured([36, 4], [40, 0])["novelty"] == 1
+    assert measured([38, 2], [10, 30])["novelty"] == 0
+    assert measured([40, 0], [30, 10], unit=[*range(70), *[70] * 10])["novelty"] == 0
+
+
 def test_the_size_counts_a_shift_of_senses_far_more_than_having_them():
     def size(before, after):
-        senses = np.repeat([0, 1, 0, 1], [*before, *after])
-        usages = pl.DataFrame({"word": "w", "period": ["a"] * sum(before) + ["b"] * sum(after)})
-        return measure(Block(usages, np.eye(2, dtype=np.float32)[senses], ["a", "b"]))["size"].item()
+        return measured(before, after)["size"]
 
-    assert size([40, 0], [0, 40]) == pytest.approx(40 / 48)
+    assert size([40, 0], [0, 40]) == pytest.approx(1.2 * 40 / 48)
     assert size([40, 0], [40, 0]) == pytest.approx(0, abs=1e-5)
     assert size([20, 20], [20, 20]) == pytest.approx(0.2 * 20 / 39 * 40 / 48)
     assert size([40, 0], [20, 20]) > 2 * size([20, 20], [20, 20])

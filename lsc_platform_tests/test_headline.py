@@ -6,7 +6,7 @@ from lsc_platform.compute.work import Work
 from lsc_platform.ranking.grammar import grammar_shifts
 from lsc_platform.ranking.kinds import what_moved, with_kinds
 from lsc_platform.ranking.ordering import SCORE_COLUMNS, VERDICT_SCHEMA, rank
-from lsc_platform.report.readings import with_readings
+from lsc_platform.report.readings import in_line_with, with_readings
 from lsc_platform_tests.corpora import PERIODS, PLANTED, made_up_text
 
 
@@ -67,11 +67,19 @@ def test_grammar_shifts_are_large_and_beyond_chance():
 def test_what_moved_is_senses_or_else_grammar_or_else_topics_if_senses_were_tested():
     pair = {"period_from": pl.lit("a"), "period_to": pl.lit("b")}
     changed = pl.DataFrame({"word": ["both", "grammar", "topics", "unread", "far"]})
-    changed = changed.with_columns(**pair, is_far_apart=pl.col("word") == "far")
+    changed = changed.with_columns(**pair, is_far_apart=pl.col("word") == "far", usages=60)
     grammar = changed.head(2).with_columns(grammar=pl.lit("plural"))
     senses = changed.with_columns(p_value=pl.Series([0.01, 0.5, 0.5, None, 1]))
     assert what_moved(changed, grammar, senses)["moved"].to_list() == ["senses", "grammar", "topics", None, "senses"]
+    assert what_moved(changed.with_columns(usages=12), grammar, senses)["moved"][2] is None
     assert what_moved(changed, grammar, None)["moved"].to_list() == ["grammar", "grammar", None, None, "senses"]
+
+
+def test_a_words_evidence_never_calls_senses_stable_that_the_headline_says_moved():
+    words = pl.DataFrame({"language": "en", "word": ["x", "y", "z"], "period_from": "a", "period_to": "b"})
+    changes = words.with_columns(change=pl.Series(["stable", "stable", "sense gained"]))
+    shown = in_line_with(changes, words.with_columns(moved=pl.Series(["senses", "topics", "senses"])))
+    assert shown["change"].to_list() == ["moved, but no sense stands out", "stable", "sense gained"]
 
 
 def test_a_new_preposition_and_a_new_plural_are_found_in_the_corpus(site):

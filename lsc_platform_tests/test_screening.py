@@ -4,9 +4,10 @@ import pytest
 from scipy import stats
 
 from lsc_platform.contextual.forecast import forecast
-from lsc_platform.contextual.sampling import even_plan
+from lsc_platform.contextual.sampling import even_plan, final_plan
 from lsc_platform.contextual.usages import PeriodText
 from lsc_platform.controls.drift import LEAST_LEADERS, choose_leaders
+from lsc_platform.study.schema import Contextual
 from lsc_platform_tests.corpora import PLANTED, TOPIC_WORDS
 
 
@@ -44,6 +45,19 @@ def test_leaders_are_the_eligible_words_whose_shift_most_exceeds_its_noise():
     eligible = screened["word"].head(-1)
     assert choose_leaders(screened, eligible, 0.1).filter("is_leader")["shift"].to_list() == list(range(1997, 1797, -1))
     assert choose_leaders(screened, eligible, 0.001)["is_leader"].sum() == LEAST_LEADERS
+
+
+def test_a_leader_with_hardly_a_usage_left_keeps_the_screens_sample():
+    counts = pl.DataFrame({"word": ["rare", "common"], "count": [8, 100]})
+    plan = final_plan(counts["word"], counts["word"], counts, Contextual(model="sense", min_count=5))
+    assert plan.rows() == [("rare", 0, 6), ("common", 10, 60)]
+
+
+def test_a_usages_company_stays_within_its_sentence(text):
+    drawn = rows_of(text, ["river"], 30)
+    company, place = text.company(drawn).unique("row"), ["document", "sentence_start"]
+    assert set(drawn["row"]) < set(company["row"])
+    assert text.fetch(company).select(place).equals(text.fetch(drawn)[company["usage"]].select(place))
 
 
 def test_the_forecast_grows_with_the_text_and_shrinks_with_the_cores():

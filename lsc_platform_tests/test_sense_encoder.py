@@ -16,14 +16,16 @@ from lsc_platform.cli.train_encoder import train_encoder
 from lsc_platform.compute.arrays import unit_rows
 from lsc_platform.compute.work import Work
 from lsc_platform.compute.workers import Workers
-from lsc_platform.contextual.checkpoints import find_checkpoint
+from lsc_platform.contextual.checkpoints import Checkpoint, find_checkpoint
 from lsc_platform.contextual.linear_layers import IntegerLinear
 from lsc_platform.contextual.sense.passages import CORE, MARGIN, passage_around
+from lsc_platform.contextual.sense.training.examples import read_training_data
 from lsc_platform.contextual.sense.training.fitting import SHARPNESS, ranking_loss
 from lsc_platform.contextual.sense.training.lessons import Pair
 from lsc_platform.contextual.sense.training.network import discriminants
 from lsc_platform.contextual.sense.weights import SHIPPED, Base, load_weights
 from lsc_platform.contextual.settling import settle
+from lsc_platform.contextual.tokenising import load_tokeniser
 from lsc_platform.contextual.vectors import encode_usages
 from lsc_platform.errors import UserError
 from lsc_platform.study.schema import Contextual
@@ -163,3 +165,22 @@ def test_training_gives_weights_that_heed_what_the_tags_depend_on(site, plain_en
         train_encoder(data, out, *arguments, Workers(1, device="cpu"))
     with pytest.raises(UserError, match="training data is not whole"):
         train_encoder(site.root, site.root / "other.safetensors", *arguments, Workers(1, device="cpu"))
+
+
+@pytest.mark.parametrize(
+    ("name", "line", "message"),
+    [
+        ("am2ico/xx/dev.tsv", "the <word>river</word>\tthe water\tT", "line 4: not a pair"),
+        ("am2ico/xx/dev.tsv", "a <word>river</word>\ta <word>water</word>\tyes", "line 4: not a pair"),
+        ("noad/usages.jsonl", '{"lemma":"a","pos":"X","sense":"a.1","text":"a","start":3,"end":4}', "incomplete"),
+        ("noad/usages.jsonl", '{"lemma":"a","pos":"X","text":"a","start":0,"end":1}', "incomplete"),
+    ],
+)
+def test_a_faulty_line_of_training_data_is_named(site, plain_encoder, name, line, message):
+    data, tokeniser = (
+        write_training_data(site),
+        load_tokeniser(Checkpoint(str(plain_encoder), None, None, False, False)),
+    )
+    site.write(f"senses/{name}", f"{(data / name).read_text()}\n{line}")
+    with pytest.raises(UserError, match=f"{name}, .*{message}"):
+        read_training_data(data, tokeniser, seed=0)

@@ -24,8 +24,9 @@ def senses_of(before, after, unit="row"):
 def named(block):
     senses, compared = compare_senses(block, seed=0)
     usages = block.usages.hstack(senses.assigned.drop("word", "period", "row"))
-    forms = pl.DataFrame({"word": list(COUNTS), "form": list(COUNTS), "count": list(COUNTS.values())})
-    near = collocates(usages.with_columns(start=pl.lit(4), end=pl.lit(8)), forms, "en")
+    counts = pl.DataFrame({"word": list(COUNTS), "lemma": list(COUNTS), "count": list(COUNTS.values())})
+    company = usages.select("period", usage=pl.col("row").cast(pl.Int64), word=pl.col("sentence").str.split(" "))
+    near = collocates(usages, company.explode("word"), counts)
     described = describe(senses, usages, near, None)
     return described, name_changes(compared), senses.assigned
 

@@ -50,8 +50,8 @@ def _print_top(language: str, ranked: pl.DataFrame) -> None:
         return
     earlier, later = ranked.select("period_from", "period_to").row(0)
     shown = ranked.filter(~pl.col("set_apart"), method="consensus", period_from=earlier, period_to=later)
-    print_table(
-        f"Most changed in {language}, {earlier} to {later}",
-        ["", "word", "size", "q", "what moved", earlier, later],
-        shown.head(_TOP_WORDS).select("rank", "word", "score", "q_value", "moved", "count_from", "count_to").rows(),
-    )
+    is_tested = ranked["q_value"].is_not_null().any()
+    tests = {"q_value": "q", "moved": "what moved"} if is_tested else {}
+    columns = {"rank": "", "word": "word", "score": "size", **tests, "count_from": earlier, "count_to": later}
+    title = f"Most changed in {language}, {earlier} to {later}" + ("" if is_tested else " (not tested against chance)")
+    print_table(title, list(columns.values()), shown.head(_TOP_WORDS).select(list(columns)).rows())

@@ -13,7 +13,7 @@ class Geometry:
     sense_distance: float  # groups of usages further apart than this mean cosine distance are different senses
 
 
-SENSE = Geometry("sense head", "apd3", 0.67)
+SENSE = Geometry("sense head", "apd3", 0.7)
 MARKED = Geometry("marked target", "apd", 0.5)
 STANDARDISED = Geometry("target sub-words", "prt", 0.65)
 

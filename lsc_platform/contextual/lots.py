@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from lsc_platform.compute.arrays import Array, read_block
+from lsc_platform.compute.arrays import Array
 from lsc_platform.lexicon.word_ids import WordIds
 
 NOT_WANTED = -1
-_TOKENS_AT_ONCE = 4_000_000
 _OWN_BITS = np.uint64(0xFFFF)
 
 
@@ -39,8 +38,8 @@ class Lottery:
         bar = np.full(len(counts), np.iinfo(np.uint64).max, np.uint64)
         wanted = pl.lit(pl.Series(counts)).gather(pl.col("group"))
         best = pl.DataFrame(schema={"group": pl.Int64, "lot": pl.UInt64, "row": pl.Int64})
-        for first in range(0, self.ids.starts("document")[-1], _TOKENS_AT_ONCE):
-            group = groups[read_block(self.ids.ids_path, slice(first, first + _TOKENS_AT_ONCE))]
+        for first, ids in self.ids.blocks():
+            group = groups[ids]
             rows, group = first + np.flatnonzero(group != NOT_WANTED), group[group != NOT_WANTED]
             lots = self._lots(rows)
             new = pl.DataFrame({"group": group, "lot": lots, "row": rows}).filter(lots <= bar[group])

@@ -19,6 +19,7 @@ from scipy.optimize import linear_sum_assignment
 
 from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.contextual.matrices import Block
+from lsc_platform.contextual.novelty import novelty
 
 KEY_SCHEMA: dict[str, Any] = {"word": pl.String, "period_from": pl.String, "period_to": pl.String}
 
@@ -73,7 +74,7 @@ def _apd3(distances: Array) -> float:
 # Metrics that need every pairwise distance. Add one here and it reaches the tables and benchmarks.
 PAIRWISE_METRICS: dict[str, Callable[[Array], float]] = {"amd": _amd, "samd": _samd, "apd3": _apd3}
 METRICS = ("apd", "prt", *PAIRWISE_METRICS)
-_FLOOR_SHARE = 0.2
+_FLOOR_SHARE, _NOVELTY_SHARE = 0.2, 0.2
 _HALF_TRUSTED_USAGES = 8
 
 
@@ -83,30 +84,37 @@ def mean_cosine(vectors: Array) -> float:
     return float((np.square(vectors.sum(axis=0)).sum() - np.square(vectors).sum()) / pairs)
 
 
-def size_of_change(apd: float, earlier: Array, later: Array) -> float:
+def size_of_change(apd: float, novelty: float, earlier: Array, later: Array) -> float:
     """What orders the headline: APD less the distance within the periods, which polysemy alone would give.
 
     Where that is too small to measure, words of varied use have changed more in the gold data, so a fifth of their
-    spread is a soft floor. A small sample is trusted less. docs/validation.md has the evidence.
+    spread is a soft floor. A new sense adds to it even while it is rare. A small sample is trusted less.
     """
     cosines = [mean_cosine(units) for units in (earlier, later) if len(units) > 1]
     within, usages = 1 - float(np.mean(cosines or [1])), harmonic_mean([len(earlier), len(later)])
-    return hypot(max(apd - within, 0), _FLOOR_SHARE * within) * usages / (usages + _HALF_TRUSTED_USAGES)
+    size = hypot(max(apd - within, 0), _FLOOR_SHARE * within) + _NOVELTY_SHARE * novelty
+    return size * usages / (usages + _HALF_TRUSTED_USAGES)
 
 
 def measure(block: Block) -> pl.DataFrame:
-    """Every metric for every word and compared pair of periods."""
+    """Every metric for every word and compared pair of periods. `unit` tells each usage's document."""
     comparisons = block.comparisons()
     spans = np.array([(x.start, x.stop, y.start, y.stop) for *_, x, y in comparisons], np.int64).reshape(-1, 4)
     units = unit_rows(block.vectors)
     distances = (np.maximum(1 - units[x] @ units[y].T, 0) for *_, x, y in comparisons)
     pairwise = np.array([[metric(each) for metric in PAIRWISE_METRICS.values()] for each in distances])
     values = np.hstack([apd_and_prt(block.vectors, spans), pairwise.reshape(-1, len(PAIRWISE_METRICS))])
-    sizes = [size_of_change(apd, units[x], units[y]) for apd, (*_, x, y) in zip(values[:, 0], comparisons, strict=True)]
+    documents = block.usages["unit"].to_numpy()
+    novelties = [novelty(units, documents, x, y) for *_, x, y in comparisons]
+    sizes = [
+        size_of_change(apd, new, units[x], units[y])
+        for apd, new, (*_, x, y) in zip(values[:, 0], novelties, comparisons, strict=True)
+    ]
     return pl.DataFrame([each[:3] for each in comparisons], schema=KEY_SCHEMA, orient="row").with_columns(
         **{name: pl.Series(values[:, column]) for column, name in enumerate(METRICS)},
         usages_from=pl.Series(spans[:, 1] - spans[:, 0]),
         usages_to=pl.Series(spans[:, 3] - spans[:, 2]),
+        novelty=pl.Series(novelties, dtype=pl.Float64),
         size=pl.Series(sizes, dtype=pl.Float64),
     )
 

@@ -5,43 +5,37 @@ import polars as pl
 
 from lsc_platform.compute.arrays import unit_rows
 from lsc_platform.contextual.senses import Senses
+from lsc_platform.contextual.usages import SPAN
 from lsc_platform.corpus.tagsets import OPEN_CLASSES
-from lsc_platform.study.languages import CAPITALISES_NOUNS
 
 SUBSTITUTES, COLLOCATES, IN_A_NAME = 5, 6, 3
-COMMONEST_FORMS = 120  # which say nothing about a sense
-_SPAN = 5  # words on each side
+COMMONEST_WORDS = 100  # which say nothing about a sense
 _LEAST_LIFT = 8  # how much commoner near the sense than in the corpus
 _LEAST_USAGES_OF_A_SUBSTITUTE = 3
 _STEM = 4  # letters; "closely" says nothing about a sense of "close"
 _SENSES_AT_ONCE = 1_000
-_WORD = r"\b\p{L}[\p{L}\p{M}]+"
 _SENSE = ["word", "sense"]
 
 
-def _words_near(language: str) -> pl.Expr:
-    """In lower case. Names are left out where their capitals tell them."""
-    text, start, end = pl.col("sentence"), pl.col("start"), pl.col("end")
-    before, after = text.str.head(start).str.extract_all(_WORD), text.str.slice(end).str.extract_all(_WORD)
-    near, lower = pl.concat_list(before.list.tail(_SPAN), after.list.head(_SPAN)), pl.element().str.to_lowercase()
-    return near.list.eval(lower) if language in CAPITALISES_NOUNS else near
+def collocates(usages: pl.DataFrame, company: pl.DataFrame, counts: pl.DataFrame) -> pl.DataFrame:
+    """Each sense's `context_words`: the lemmas near it in two or more documents, by documents times log lift.
 
-
-def collocates(usages: pl.DataFrame, forms: pl.DataFrame, language: str) -> pl.DataFrame:
-    """Each sense's `context_words`: the forms near it in two or more documents, by documents times log lift."""
-    counts = forms.group_by("form").agg(pl.sum("count")).with_columns(rate=pl.col("count") / pl.sum("count"))
-    telling = counts.sort(-pl.col("count"), "form").slice(min(COMMONEST_FORMS, len(counts) // 10))
-    near = usages.select(*_SENSE, "unit", size=pl.len().over(_SENSE), form=_words_near(language)).explode("form")
-    lift = pl.col("documents") / (2 * _SPAN * pl.col("size") * pl.col("rate"))
+    `company` has the words near each `usage` of a period, and `counts` the `lemma` and `count` of those that may serve.
+    """
+    rates = counts.group_by("word", "lemma").agg(pl.sum("count")).with_columns(rate=pl.col("count") / pl.sum("count"))
+    telling = rates.sort(-pl.col("count"), "word").slice(min(COMMONEST_WORDS, len(rates) // 10))
+    sized = usages.select(*_SENSE, "period", "unit", usage=pl.col("row").cast(pl.Int64), size=pl.len().over(_SENSE))
+    lift = pl.col("documents") / (2 * SPAN * pl.col("size") * pl.col("rate"))
     return (
-        near.join(forms.select("word", "form").unique(), on=["word", "form"], how="anti")
-        .group_by(*_SENSE, "form")
+        sized.join(company.select("period", "usage", near="word"), on=["period", "usage"])
+        .filter(pl.col("near") != pl.col("word"))
+        .group_by(*_SENSE, "near")
         .agg(pl.first("size"), documents=pl.n_unique("unit"))
-        .join(telling, on="form")
+        .join(telling.rename({"word": "near"}), on="near")
         .filter(pl.col("documents") >= 2, lift >= _LEAST_LIFT)
-        .sort(-lift.log() * pl.col("documents"), "form")
+        .sort(-lift.log() * pl.col("documents"), "near")
         .group_by(_SENSE)
-        .agg(context_words=pl.col("form").head(COLLOCATES))
+        .agg(context_words=pl.col("lemma").unique(maintain_order=True).head(COLLOCATES))
     )
 
 

@@ -1,7 +1,7 @@
 """Cluster a word's usages into senses."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -20,14 +20,7 @@ _FRINGE = 1.25  # and is not on its fringe, this many times as far out as its me
 # Where a sense is scarce, its few usages are often misplaced ones, so they must lie in its inner half
 # and come from several documents.
 _SCARCE = 0.25
-_SHARE_SCHEMA: dict[str, Any] = {
-    "word": pl.String,
-    "sense": pl.Int64,
-    "period": pl.String,
-    "usages": pl.Int64,
-    "share": pl.Float64,
-    "first_seen_in_corpus": pl.String,
-}
+_SENSE = ["word", "sense"]
 
 
 @dataclass(frozen=True)
@@ -69,45 +62,67 @@ def _is_scarce(labels: Array, sizes: list[int]) -> Array:
     return np.concatenate([(row < _SCARCE * shares.max(axis=0))[own] for row, own in zip(shares, periods, strict=True)])
 
 
-def _certainty(distances: Array, labels: Array, is_scarce: Array, threshold: float) -> tuple[Array, Array]:
-    """Each usage's mean cosine with the rest of its sense, and whether it lies well within that."""
-    senses = np.arange(labels.max() + 1)
+class _Assignment(NamedTuple):
+    """An entry for each usage."""
+
+    sense: Array
+    typicality: Array  # its mean cosine with the rest of its sense
+    is_central: Array
+    is_scarce: Array
+
+
+def _assign(vectors: Array, sizes: list[int], threshold: float) -> _Assignment:
+    """One word's usages. `sizes` are the periods' samples."""
+    distances = np.maximum(1 - vectors @ vectors.T, 0)
+    labels = cluster(distances, threshold)
+    senses, is_scarce = np.arange(labels.max() + 1), _is_scarce(labels, sizes)
     to_senses, is_own = _distances_to_senses(distances, labels, senses), labels[:, None] == senses
     own, nearest_other = to_senses[is_own], np.where(is_own, np.inf, to_senses).min(axis=1)
     medians = np.array([np.median(own[labels == sense]) for sense in senses])[labels]
-    is_central = own <= np.where(is_scarce, medians, np.maximum(_FRINGE * medians, threshold / 3))
-    return 1 - own, is_central & (own <= _SURE_RATIO * np.minimum(nearest_other, threshold))
+    is_inside = own <= np.where(is_scarce, medians, np.maximum(_FRINGE * medians, threshold / 3))
+    is_clear = own <= _SURE_RATIO * np.minimum(nearest_other, threshold)
+    return _Assignment(labels + 1, 1 - own, is_inside & is_clear, is_scarce)
+
+
+def _shares(usages: pl.DataFrame, periods: list[str]) -> pl.DataFrame:
+    """Each sense's share in every period where its word has usages."""
+    samples = usages.group_by("word", "period", maintain_order=True).agg(sample=pl.len())
+    counts = usages.group_by(*_SENSE, "period").agg(pl.first("is_attested"), usages=pl.len().cast(pl.Int64))
+    return (
+        samples.join(usages.select(_SENSE).unique(), on="word")
+        .join(counts, on=[*_SENSE, "period"], how="left")
+        .sort(*_SENSE, pl.col("period").cast(pl.Enum(periods)))
+        .with_columns(pl.col("usages").fill_null(0))
+        .select(
+            *_SENSE,
+            "period",
+            "usages",
+            share=pl.col("usages") / pl.col("sample"),
+            first_seen_in_corpus=pl.col("period").filter("is_attested").first().over(_SENSE),
+        )
+    )
+
+
+def _centres(usages: pl.DataFrame, vectors: Array) -> pl.DataFrame:
+    members = usages.with_row_index("at").group_by(_SENSE).agg("at").sort(_SENSE)
+    return members.select(*_SENSE, vector=np.stack([vectors[rows].mean(axis=0) for rows in members["at"].to_list()]))
 
 
 def find_senses(block: Block) -> Senses:
     """`unit` tells each usage's document."""
-    documents, units, threshold = (
-        block.usages["unit"].to_numpy(),
-        unit_rows(block.vectors),
-        block.geometry.sense_distance,
-    )
-    labels, typicality, is_sure = np.zeros(len(units), np.int64), np.zeros(len(units)), np.zeros(len(units), bool)
-    is_scarce, shares, names, centres = np.zeros(len(units), bool), [], [], []
-    for word, periods in block.groups.items():
-        rows = np.r_[*periods.values()]
-        distances = np.maximum(1 - units[rows] @ units[rows].T, 0)
-        labels[rows] = cluster(distances, threshold)
-        is_scarce[rows] = _is_scarce(labels[rows], [span.stop - span.start for span in periods.values()])
-        typicality[rows], is_sure[rows] = _certainty(distances, labels[rows], is_scarce[rows], threshold)
-        for sense in range(labels[rows].max() + 1):
-            present = {period: labels[span] == sense for period, span in periods.items()}
-            sure = {period: present[period] & is_sure[span] for period, span in periods.items()}
-            spread = {period: len(set(documents[span][sure[period]])) for period, span in periods.items()}
-            first_seen = next((period for period, count in spread.items() if count >= MIN_SENSE_DOCUMENTS), None)
-            shares += [(word, sense + 1, period, has.sum(), has.mean(), first_seen) for period, has in present.items()]
-            for period, span in periods.items():
-                if spread[period] < MIN_SENSE_DOCUMENTS:
-                    is_sure[span] &= ~(present[period] & is_scarce[span])
-            names.append((word, sense + 1))
-            centres.append(units[rows[labels[rows] == sense]].mean(axis=0))
-    found = {"sense": pl.Series(labels + 1), "typicality": pl.Series(typicality), "is_sure": pl.Series(is_sure)}
+    vectors, count = unit_rows(block.vectors), len(block.usages)
+    senses, typicality = np.zeros(count, np.int64), np.zeros(count)
+    is_central, is_scarce = np.zeros(count, bool), np.zeros(count, bool)
+    for periods in block.groups.values():
+        rows, sizes = np.r_[*periods.values()], [span.stop - span.start for span in periods.values()]
+        found = _assign(vectors[rows], sizes, block.geometry.sense_distance)
+        senses[rows], typicality[rows], is_central[rows], is_scarce[rows] = found
+    usages = block.usages.with_columns(sense=senses, typicality=typicality, is_central=is_central, is_scarce=is_scarce)
+    documents = pl.col("unit").filter("is_central").n_unique().over(*_SENSE, "period")
+    usages = usages.with_columns(is_attested=documents >= MIN_SENSE_DOCUMENTS)
+    is_sure = pl.col("is_central") & (pl.col("is_attested") | ~pl.col("is_scarce"))
     return Senses(
-        pl.DataFrame(shares, schema=_SHARE_SCHEMA, orient="row"),
-        block.usages.select("word", "period", "row", **found),
-        pl.DataFrame(names, schema=["word", "sense"], orient="row").with_columns(vector=np.stack(centres)),
+        _shares(usages, block.periods),
+        usages.select("word", "period", "row", "sense", "typicality", is_sure=is_sure),
+        _centres(usages, vectors),
     )

@@ -1,8 +1,10 @@
 """Turn usages into token ids, in the two ways that our encoders need."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from lsc_platform.contextual.checkpoints import Checkpoint, cannot_load
@@ -25,10 +27,10 @@ class Tokenised(NamedTuple):
 def target_tokens(usage: Usage, offsets: Sequence[tuple[int, int]]) -> tuple[int, int]:
     """The first of the sentence's tokens that the target touches, and the one after the last."""
     text, start, end = usage
-    inside = [number for number, (low, high) in enumerate(offsets) if low < end and high > start]
-    if not inside:
+    first, after = bisect_right(offsets, start, key=itemgetter(1)), bisect_left(offsets, end, key=itemgetter(0))
+    if first >= after:
         raise UserError(f'The model has no token for "{text[start:end]}" in "{text[:80]}". Use another model.')
-    return inside[0], inside[-1] + 1
+    return first, after
 
 
 @dataclass(frozen=True)

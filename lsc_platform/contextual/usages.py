@@ -16,7 +16,7 @@ from lsc_platform.store.artefacts import Artefacts
 
 MAX_CONTEXT_CHARACTERS = 2_500
 USAGE_INPUTS = ("corpus", "tokens", "word_ids")
-_NEAR, _BYSTANDERS = 4, 4  # tokens on each side, and usages of each word
+SPAN = 5  # tokens on each side that are near
 _SPACES = str.maketrans("\n\r\t", "   ")
 _SCHEMA = pl.Schema(
     {
@@ -57,15 +57,15 @@ class PeriodText:
         drawn = drawn.filter(pl.int_range(pl.len()).over("word") >= pl.col("skip"))
         return drawn.sort("word", "lot", "row").select("word", "row")
 
-    def bystanders(self, drawn: pl.DataFrame) -> pl.DataFrame:
-        """A few usages of each word that stands near a drawn one. Their sentences are encoded anyway."""
-        rows, ids, starts = drawn["row"].to_numpy()[:, None], self.ids.ids(), self.ids.starts("sentence")
-        sentence = np.searchsorted(starts, rows, side="right") - 1
-        around = np.clip(rows + np.arange(-_NEAR, _NEAR + 1), starts[sentence], starts[sentence + 1] - 1)
-        rows = np.random.default_rng(0).permutation(np.unique(around))
-        near = pl.DataFrame({"id": ids[rows], "row": rows}).filter(pl.col("id") != NO_WORD)
-        few = near.filter(pl.int_range(pl.len()).over("id") < _BYSTANDERS)
-        return few.select(word=self.ids.words().gather(few["id"]), row="row").sort("word", "row")
+    def company(self, drawn: pl.DataFrame) -> pl.DataFrame:
+        """The `word` and `row` of the words near each drawn usage in its sentence, with that `usage`'s number."""
+        rows, starts = drawn["row"].to_numpy()[:, None], self.ids.starts("sentence")
+        sentence, around = np.searchsorted(starts, rows, side="right") - 1, rows + np.arange(-SPAN, SPAN + 1)
+        is_inside = (around >= starts[sentence]) & (around < starts[sentence + 1])
+        near = pl.DataFrame(
+            {"usage": np.nonzero(is_inside)[0], "row": around[is_inside], "id": self.ids.ids()[around[is_inside]]}
+        ).filter(pl.col("id") != NO_WORD)
+        return near.select("usage", "row", word=self.ids.words().gather(near["id"]))
 
     def fetch(self, drawn: pl.DataFrame) -> pl.DataFrame:
         """The drawn usages with their sentences and documents."""
@@ -122,9 +122,9 @@ class PeriodText:
 
 def plainly_spelt(usages: pl.DataFrame, language: str) -> pl.DataFrame:
     """The usages as an encoder reads them. A long s or a printer's hyphen would else tell the periods apart."""
-    rows = []
+    rows, respelt = [], {each for each in usages["sentence"].unique() if plain_spelling(each, language) != each}
     for sentence, start, end in usages.select("sentence", "start", "end").iter_rows():
-        if plain_spelling(sentence, language) != sentence:
+        if sentence in respelt:
             left, right = plain_spelling(sentence[:start], language), plain_spelling(sentence[end:], language)
             target = plain_form(sentence[start:end], language)
             rows.append((left + target + right, len(left), len(left) + len(target)))

@@ -9,10 +9,13 @@ import polars as pl
 from scipy import special
 
 from lsc_platform.compute.arrays import Array, unit_rows
+from lsc_platform.compute.work import Work
 from lsc_platform.contextual.matrices import Block
 from lsc_platform.contextual.metrics import KEY_SCHEMA
 from lsc_platform.controls.relabelling import Comparison, unit_means
+from lsc_platform.controls.shuffling import Units
 from lsc_platform.controls.smoothing import smooth_terms
+from lsc_platform.store.artefacts import Artefacts
 from lsc_platform.study.periods import PAIR
 
 LEAST_WORDS = 20  # fewer say too little about what is usual
@@ -51,6 +54,11 @@ def shifts(block: Block) -> pl.DataFrame:
             noise = _noise(pooled - pooled.mean(axis=0), len(earlier))
             rows.append((*key, Comparison.of_centres(earlier, later).observed, noise))
     return pl.DataFrame(rows, schema=NO_SHIFTS.schema, orient="row")
+
+
+def screened_shifts(work: Work, inputs: Artefacts, units: Units) -> pl.DataFrame:
+    matrices = units.open_matrices(inputs, "screen", "screen")
+    return pl.concat([NO_SHIFTS, *matrices.map(work, "measuring drift", shifts, "unit")])
 
 
 def _with_log_count(words: pl.DataFrame, frequencies: pl.DataFrame) -> pl.DataFrame:

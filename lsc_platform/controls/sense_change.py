@@ -7,6 +7,7 @@ from scipy import stats
 from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.contextual.matrices import Block
 from lsc_platform.contextual.metrics import KEY_SCHEMA
+from lsc_platform.contextual.novelty import novelty
 from lsc_platform.contextual.senses import MIN_SENSE_DOCUMENTS, Senses, find_senses
 from lsc_platform.controls.relabelling import MIN_UNITS, Comparison, matched_means, p_values, unit_means
 from lsc_platform.controls.statistics import SIGNIFICANCE, with_q_values
@@ -18,7 +19,7 @@ MIN_USAGES = 10
 _STANDS_OUT = 0.01
 # A sense is absent from a period where its share is at most this part of its share in the other.
 ABSENT_RATIO = 0.15
-_STRAY_DOCUMENTS, _ATTESTED_SHARE = 1, 0.05
+_NOVEL = 0.3  # of the distance between senses
 _SCHEMA = KEY_SCHEMA | {
     "change": pl.String,
     "breadth": pl.String,
@@ -47,7 +48,7 @@ def compare_senses(block: Block, seed: int) -> tuple[Senses, pl.DataFrame]:
         share_tests.append(Comparison.of_centres(*matched_means(one_hot, units, earlier, later)))
         breadth_tests.append(spreads)
         breadth = "widening" if spreads.observed > 0 else "narrowing"
-        is_seen = _is_attested_only_in(before, after) or _is_attested_only_in(after, before)
+        is_seen = novelty(vectors, units, earlier, later) > _NOVEL * block.geometry.sense_distance
         rows.append((*key, _kind(before, after), breadth, moved, is_seen))
     compared = pl.DataFrame(rows, schema=_SCHEMA, orient="row").with_columns(
         p_value=pl.Series(p_values(share_tests, seed), dtype=pl.Float64),
@@ -60,12 +61,6 @@ def _kind(before: Array, after: Array) -> str:
     """What it is, if the shares did change. A row holds one document's shares."""
     gained, lost = _appears(before, after), _appears(after, before)
     return SENSE_CHANGES[2 if gained and lost else int(lost)] if gained or lost else "distribution shifted"
-
-
-def _is_attested_only_in(present: Array, absent: Array) -> bool:
-    """The untested rule by which gold sets call a sense new or lost (Schlechtweg et al. 2020), on documents."""
-    is_attested = (present > 0).sum(axis=0) >= max(MIN_SENSE_DOCUMENTS, _ATTESTED_SHARE * len(present))
-    return bool((is_attested & ((absent > 0).sum(axis=0) <= _STRAY_DOCUMENTS)).any())
 
 
 def _appears(absent: Array, present: Array) -> bool:

@@ -47,7 +47,8 @@ def reuse_or_build(
             finally:  # an error may be no more than the sign of an edit
                 require_same_code()
                 planner.require_unchanged_sources(node)
-            assert [check.name for check in output.checks] == [check.name for check in recipe.checks], node
+            declared = recipe.checks_in(planner.study)
+            assert [check.name for check in output.checks] == [check.name for check in declared], node
             output.metadata["seconds"] = round(time.monotonic() - started, 1)
             if output.chart is not None:
                 from lsc_platform.report.rendering import to_png

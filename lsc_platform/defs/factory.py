@@ -35,7 +35,7 @@ def _asset(lineage: Lineage, recipe: AssetRecipe) -> dg.AssetsDefinition:
         dg.AssetCheckSpec(
             check.name, asset=key, description=check.description, blocking=check.blocking, partitions_def=partitioned
         )
-        for check in recipe.checks
+        for check in recipe.checks_in(study)
     ]
 
     @dg.asset(

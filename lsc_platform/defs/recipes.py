@@ -110,6 +110,9 @@ class AssetRecipe:
     def covers_study(self) -> bool:
         return any(source.covers_study for source in self.deps)
 
+    def checks_in(self, study: Study) -> list[CheckRecipe[...]]:
+        return [check for check in self.checks if check.when(study)]
+
 
 def study_asset(
     *,

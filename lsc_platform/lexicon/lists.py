@@ -66,11 +66,12 @@ def contextual_targets(
         candidates = comparable if settings.screens else words.filter(is_frequent)["word"]
         chosen = candidates[settings.skip_most_frequent :].to_list()
         if not chosen:
-            raise UserError(
-                f"contextual: {len(candidates):,} words of {language} occur {settings.min_count} times in the "
-                f"periods, and the {settings.skip_most_frequent:,} commonest are skipped. Lower skip_most_frequent or "
-                "min_count, or list targets."
+            cause = (
+                f"every frequent word of {language} is skipped. Lower skip_most_frequent or min_count"
+                if len(candidates)
+                else f"no word of {language} occurs {settings.min_count} times a period. Add text, lower min_count"
             )
+            raise UserError(f"contextual: {cause}, list targets, or remove [contextual].")
         return chosen[: settings.max_words], []
     matches, frequent = match_words(asked, words), set(words.filter(is_frequent)["word"])
     # "bank" means bank_noun and bank_verb, but not a tagger's stray bank_adj.

@@ -8,10 +8,11 @@ import numpy as np
 import polars as pl
 import pyarrow.parquet as pq
 
-from lsc_platform.compute.arrays import Array, write_blocks
+from lsc_platform.compute.arrays import Array, read_block, write_blocks
 from lsc_platform.lexicon.names import Wording
 
 NO_WORD = -1
+_IDS_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,11 @@ class WordIds:
 
     def ids(self) -> Array:
         return np.asarray(np.load(self.ids_path, mmap_mode="r"))
+
+    def blocks(self) -> Iterator[tuple[int, Array]]:
+        """The ids, a few million at a time, each block with its first row."""
+        for first in range(0, len(self.ids()), _IDS_AT_ONCE):
+            yield first, read_block(self.ids_path, slice(first, first + _IDS_AT_ONCE))
 
     def words(self) -> pl.Series:
         return pl.read_parquet(self.folder / "words.parquet", glob=False)["word"]

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from lsc_platform.compute.arrays import read_block
 from lsc_platform.lexicon.word_ids import WordIds
 from lsc_platform.study.periods import PAIR
 
 LITTLE_WORDS = 50  # the commonest
 LEAST_SHIFT = 0.25  # of the word's uses
 _LEAST_Z = 4  # a word has some dozens of features
-_TOKENS_AT_ONCE = 4_000_000
 _SLOTS = {'after "{}"': -1, 'before "{}"': 1}
 
 
@@ -20,8 +18,8 @@ def neighbour_counts(ids: WordIds, words: Sequence[str], little_words: pl.DataFr
     vocabulary = ids.words().to_frame().with_row_index("id").cast({"id": pl.Int32})
     wanted, little = vocabulary.filter(pl.col("word").is_in(list(words))), vocabulary.join(little_words, on="word")
     found = []
-    for first in range(0, len(ids.ids()), _TOKENS_AT_ONCE):
-        tokens = pl.DataFrame({"id": read_block(ids.ids_path, slice(first, first + _TOKENS_AT_ONCE))})
+    for _, block in ids.blocks():
+        tokens = pl.DataFrame({"id": block})
         for wording, step in _SLOTS.items():
             pairs = tokens.with_columns(beside=pl.col("id").shift(-step)).join(wanted, on="id")
             named = pairs.join(little.select("lemma", beside="id"), on="beside")

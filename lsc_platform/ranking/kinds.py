@@ -14,6 +14,8 @@ from lsc_platform.study.periods import PAIR
 _KEY = ["word", *PAIR]
 # Periods this far apart by the contextual score differ in sense, even where one cluster holds both.
 _FAR_APART = 0.3
+# In a smaller sample, senses that did move are too often missed to say that they did not.
+_ENOUGH_USAGES = 20
 
 
 def _features(work: Work, inputs: Artefacts, words: list[str]) -> pl.DataFrame:
@@ -27,6 +29,12 @@ def _features(work: Work, inputs: Artefacts, words: list[str]) -> pl.DataFrame:
     )
 
 
+def _sample_sizes(inputs: Artefacts) -> pl.DataFrame:
+    if "contextual_change" not in inputs:
+        return pl.DataFrame(schema=dict.fromkeys(_KEY, pl.String) | {"usages": pl.Int64})
+    return inputs.table("contextual_change").select(*_KEY, usages=pl.min_horizontal("usages_from", "usages_to"))
+
+
 def what_moved(changed: pl.DataFrame, grammar: pl.DataFrame, sense_change: pl.DataFrame | None) -> pl.DataFrame:
     """Add `moved` and `grammar`. `moved` stays empty where too few usages were read to tell."""
     table = changed.join(grammar, on=_KEY, how="left", maintain_order="left")
@@ -38,7 +46,7 @@ def what_moved(changed: pl.DataFrame, grammar: pl.DataFrame, sense_change: pl.Da
     moved = (
         pl.when((pl.col("senses_p") < SIGNIFICANCE) | pl.col("is_far_apart")).then(pl.lit("senses"))
         .when(pl.col("grammar").is_not_null()).then(pl.lit("grammar"))
-        .when(pl.col("senses_p").is_not_null()).then(pl.lit("topics"))
+        .when(pl.col("senses_p").is_not_null() & (pl.col("usages") >= _ENOUGH_USAGES)).then(pl.lit("topics"))
     )  # fmt: skip
     return table.select(*_KEY, moved=moved, grammar="grammar")
 
@@ -51,6 +59,7 @@ def with_kinds(work: Work, ranked: pl.DataFrame, inputs: Artefacts) -> pl.DataFr
     is_far_apart = (pl.col("score") >= _FAR_APART) & (pl.col("p_value") < SIGNIFICANCE)
     distances = ranked.filter(method="contextual").select(*_KEY, is_far_apart=is_far_apart)
     changed = changed.join(distances, on=_KEY, how="left")
+    changed = changed.join(_sample_sizes(inputs), on=_KEY, how="left")
     grammar = grammar_shifts(changed, _features(work, inputs, changed["word"].unique().to_list()))
     kinds = what_moved(changed, grammar, inputs.table_or_none("senses", "sense_change"))
     return ranked.join(

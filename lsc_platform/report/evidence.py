@@ -6,13 +6,14 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 
 from lsc_platform.compute.arrays import unit_rows
 from lsc_platform.contextual.matrices import UsageMatrices
 from lsc_platform.contextual.sampling import even_plan
 from lsc_platform.contextual.usages import PeriodText
 from lsc_platform.report.maps import neighbour_map, project
-from lsc_platform.report.readings import with_readings
+from lsc_platform.report.readings import in_line_with, with_readings
 from lsc_platform.sgns.model import load_models
 from lsc_platform.sgns.neighbours import nearest_neighbours
 from lsc_platform.store.artefacts import Artefacts
@@ -91,17 +92,15 @@ def _brief(own: Artefacts, language: str) -> Iterator[tuple[str, pl.DataFrame]]:
             yield "trajectory", ranked.table("trajectories").drop("language")
     for asset, measures in (
         ("sgns_change", ["cosine_similarity"]),
-        ("contextual_change", ["apd", "prt", "amd", "samd"]),
+        ("contextual_change", ["apd", "prt", "amd", "samd", "apd3"]),
     ):
         if asset in own:
-            yield (
-                "raw_scores",
-                own.table(asset).unpivot(measures, index=["word", *PAIR], variable_name="measure"),
-            )
+            stored = cs.by_name(measures, require_all=False)  # an earlier release had fewer
+            yield "raw_scores", own.table(asset).unpivot(stored, index=["word", *PAIR], variable_name="measure")
     if "noise_flags" in own:
         yield "flags", own.table("noise_flags").drop("language")
     if "senses" in own:
-        yield "sense_change", own.table("senses", "sense_change").drop("language")
+        yield "sense_change", in_line_with(own.table("senses", "sense_change"), own.table_or_none("ranked_change"))
     if "etymology" in own:
         yield (
             "etymology",

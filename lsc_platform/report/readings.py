@@ -3,6 +3,7 @@
 import polars as pl
 
 from lsc_platform.controls.statistics import SIGNIFICANCE
+from lsc_platform.study.periods import PAIR
 
 
 def _kind() -> pl.Expr:
@@ -43,3 +44,17 @@ def with_readings(ranked: pl.DataFrame, has_controls: bool) -> pl.DataFrame:
         .otherwise(pl.lit("."))
     )  # fmt: skip
     return ranked.with_columns(reading=finding + caution)
+
+
+def in_line_with(sense_change: pl.DataFrame, ranked: pl.DataFrame | None) -> pl.DataFrame:
+    """Senses are not called stable where the headline, which asks less and sees within a cluster, says they moved."""
+    changes = sense_change.drop("language")
+    if ranked is None or "moved" not in ranked.columns:
+        return changes
+    key = ["word", *PAIR]
+    changes = changes.join(
+        ranked.filter(moved="senses").select(*key, "moved"), on=key, how="left", maintain_order="left"
+    )
+    is_at_odds = (pl.col("change") == "stable") & (pl.col("moved") == "senses")
+    change = pl.when(is_at_odds).then(pl.lit("moved, but no sense stands out")).otherwise("change")
+    return changes.with_columns(change=change).drop("moved")

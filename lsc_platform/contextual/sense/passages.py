@@ -37,11 +37,13 @@ def find_passages(usages: Sequence[Usage], tokeniser: Tokeniser) -> Passages:
     for offset in range(0, len(sentences), _SENTENCES_AT_ONCE):
         some = sentences[offset : offset + _SENTENCES_AT_ONCE]
         for sentence, encoding in zip(some, tokeniser.encode(some), strict=True):
-            sub_words, offsets = encoding.ids, encoding.offsets
+            sub_words, offsets, keys = encoding.ids, encoding.offsets, dict[int, str]()
             for number in by_sentence[sentence]:
                 first, end = target_tokens(usages[number], offsets)
                 passage = passage_around(first, len(sub_words))
-                key = digest(sub_words[passage])
-                ids[key] = sub_words[passage]
+                if passage.start not in keys:
+                    keys[passage.start] = digest(sub_words[passage])
+                    ids[keys[passage.start]] = sub_words[passage]
+                key = keys[passage.start]
                 places.append((number, key, first - passage.start, min(end, passage.stop) - passage.start))
     return Passages(ids, pl.DataFrame(places, schema=_PLACES, orient="row").sort("usage"))

@@ -2,7 +2,6 @@
 
 import polars as pl
 
-from lsc_platform.contextual.matrices import UsageMatrices
 from lsc_platform.defs import sources
 from lsc_platform.defs.assets.corpus import corpus, tokens
 from lsc_platform.defs.assets.lexicon import frequencies, word_ids
@@ -12,6 +11,7 @@ from lsc_platform.defs.assets.screening import (
     draw,
     has_contextual,
     leaders,
+    screens,
     settings_of,
     target_words,
 )
@@ -28,7 +28,7 @@ from lsc_platform.study.languages import base_code
     ins=[corpus, tokens, frequencies, word_ids, target_words, leaders],
     settings=["seed", "contextual.model", "contextual.usages", "contextual.min_count"],
     when=has_contextual,
-    checks=[checks.samples_are_full, checks.spans_hold_targets],
+    checks=[checks.samples_are_full.only(lambda study: not screens(study)), checks.spans_hold_targets],
 )
 def usages(step: Step) -> Output:
     """A seeded random sample of each target's usages: sentence, offsets, document and date."""
@@ -36,22 +36,25 @@ def usages(step: Step) -> Output:
     from lsc_platform.contextual.usages import write_thesis_jsonl
 
     settings, words = settings_of(step), step.inputs.table("target_words")["word"]
-    plan = promised = even_plan(words, settings.usages)
-    if "leaders" in step.inputs:
+    is_screened = "leaders" in step.inputs
+    if is_screened:
         chosen = step.inputs.table("leaders").filter("is_leader")["word"].unique()
         plan = final_plan(words, chosen, step.inputs.table("frequencies"), settings)
-        promised = plan.filter(~pl.col("word").is_in(chosen.to_list()))  # a leader gets what is left of it
-    drawn = draw(step, plan, with_bystanders=settings.is_sense)
+    else:
+        plan = even_plan(words, settings.usages)
+    drawn = draw(step, plan, for_naming=True)
     sample = drawn.sample
+    fullness = [] if is_screened else [checks.samples_are_full(sample, plan)]
     write_thesis_jsonl(sample, step.result_file(f"usages/{step.language}/{step.period}.jsonl"))
     return Output(
         results={"usages": step.labelled(sample)},
-        tables={"background": drawn.background, "bystanders": drawn.bystanders},
+        tables={
+            "background": drawn.background,
+            "company": step.labelled(drawn.company),
+            "bystanders": drawn.bystanders,
+        },
         metadata={"usages": len(sample), "words": sample["word"].n_unique()},
-        checks=[
-            checks.samples_are_full(sample, promised),
-            checks.spans_hold_targets(sample, base_code(step.language)),
-        ],
+        checks=[*fullness, checks.spans_hold_targets(sample, base_code(step.language))],
     )
 
 
@@ -93,16 +96,21 @@ def usage_matrices(step: Step) -> Output:
 
 
 @study_asset(
-    by="language", group="contextual", kinds={"numpy", "polars"}, ins=[usages, usage_matrices], when=has_contextual
+    by="language",
+    group="contextual",
+    kinds={"numpy", "polars"},
+    ins=[corpus, usages, usage_matrices],
+    when=has_contextual,
 )
 def contextual_change(step: Step) -> Output:
     """APD, PRT and other distances for each target, with the top lists, their overlap and the extremes."""
     from lsc_platform.contextual.metrics import METRICS, measure
     from lsc_platform.contextual.summaries import change_tables
+    from lsc_platform.controls.shuffling import Units
     from lsc_platform.report.charts import metric_scatter
 
-    matrices = UsageMatrices.open(step.inputs)
-    change, metric = pl.concat(matrices.map(step, "measuring", measure)), matrices.geometry.default_metric
+    matrices = Units.of(step.inputs, column=None).open_matrices(step.inputs)
+    change, metric = pl.concat(matrices.map(step, "measuring", measure, "unit")), matrices.geometry.default_metric
     tables = change_tables(change, METRICS, metric)
     return Output(
         results={name: step.labelled(table) for name, table in tables.items()},

@@ -27,6 +27,10 @@ def has_contextual(study: Study) -> bool:
     return study.contextual is not None
 
 
+def screens(study: Study) -> bool:
+    return bool(study.contextual and study.contextual.screens)
+
+
 def checkpoint_of(step: Step) -> Checkpoint:
     return study_checkpoint(step.study, step.folder)
 
@@ -36,9 +40,9 @@ def settings_of(step: Step) -> Contextual:
     return step.study.contextual
 
 
-def draw(step: Step, plan: pl.DataFrame, with_bystanders: bool = False) -> Drawn:
+def draw(step: Step, plan: pl.DataFrame, for_naming: bool = False) -> Drawn:
     text, seed = PeriodText.each(step.inputs)[step.period], derive_seed(step.study.seed, "usages")
-    drawing = partial(draw_usages, text, plan, seed, settings_of(step).is_sense, with_bystanders)
+    drawing = partial(draw_usages, text, plan, seed, settings_of(step).is_sense, for_naming)
     return step.map("sampling", [drawing])[0]
 
 
@@ -80,7 +84,7 @@ def target_words(step: Step) -> Output:
     ins=[corpus, tokens, frequencies, word_ids, target_words],
     deps=[sources.encoder],
     settings=["seed", "contextual.min_count", *ENCODER_SETTINGS],
-    when=lambda study: study.contextual and (study.contextual.screens or study.controls.shuffles),
+    when=lambda study: screens(study) or (study.contextual and study.controls.shuffles),
     checks=[checks.vectors_are_finite],
     pool=GPU_POOL,
 )
@@ -89,7 +93,7 @@ def screen(step: Step) -> Output:
     from lsc_platform.contextual.embedding import write_matrices
 
     words = step.inputs.table("target_words", "to_screen")["word"]
-    sample, background, _ = draw(
+    sample, background, *_ = draw(
         step, screen_plan(words, step.inputs.table("frequencies"), settings_of(step).min_count)
     )
     found = write_matrices(step, sample, background, checkpoint_of(step), base_code(step.language), step.out)
@@ -106,16 +110,15 @@ def screen(step: Step) -> Output:
     kinds={"numpy", "polars"},
     ins=[corpus, noise_flags, target_words, screen],
     settings=["contextual.leaders", "controls.shuffle_by"],
-    when=lambda study: study.contextual and study.contextual.screens,
+    when=screens,
 )
 def leaders(step: Step) -> Output:
     """Each word's shift on the screen's small sample. The words that lead get a large, fresh one."""
-    from lsc_platform.controls.drift import choose_leaders, shifts
+    from lsc_platform.controls.drift import choose_leaders, screened_shifts
     from lsc_platform.controls.shuffling import Units
 
-    matrices = Units.of(step.inputs, step.study.controls.shuffle_by).open_matrices(step.inputs, "screen", "screen")
     eligible = step.inputs.table("target_words").join(step.inputs.table("noise_flags"), on="word", how="anti")["word"]
-    screened = pl.concat(matrices.map(step, "screening", shifts, "unit"))
+    screened = screened_shifts(step, step.inputs, Units.of(step.inputs, step.study.controls.shuffle_by))
     table = choose_leaders(screened, eligible, settings_of(step).leaders)
     return Output(
         results={"leaders": step.labelled(table)},

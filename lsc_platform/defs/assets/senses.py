@@ -12,15 +12,15 @@ from lsc_platform.defs.assets.screening import has_contextual
 from lsc_platform.defs.checks.results import whole_documents_are_shuffled
 from lsc_platform.defs.recipes import Step, study_asset
 from lsc_platform.store.sealing import Output
-from lsc_platform.study.languages import base_code
 
 
 def _substitutes(step: Step, centres: pl.DataFrame) -> pl.DataFrame | None:
     from lsc_platform.contextual.naming import substitutes
 
-    if not step.inputs.all("usage_matrices")[0].table_path("lexicon").exists():
+    known = [item.table("lexicon") for item in step.inputs.all("usage_matrices") if item.table_path("lexicon").exists()]
+    if not known:
         return None
-    lexicon, words = step.inputs.table("usage_matrices", "lexicon"), step.inputs.table("lemma_lists")
+    lexicon, words = pl.concat(known), step.inputs.table("lemma_lists")
     sound = lexicon.join(step.inputs.table("noise_flags"), on="word", how="anti", maintain_order="left")
     return step.map("naming", [partial(substitutes, centres, sound, words.select("word", "lemma", "pos"))])[0]
 
@@ -46,7 +46,8 @@ def senses(step: Step) -> Output:
     parts = matrices.map(step, "clustering", partial(compare_senses, seed=step.study.seed), "unit")
     found, changes = Senses.joined([part[0] for part in parts]), name_changes(pl.concat(part[1] for part in parts))
     tagged = matrices.usages.join(found.assigned, on=["word", "period", "row"], maintain_order="left")
-    near = collocates(tagged, step.inputs.table("frequencies", "forms"), base_code(step.language))
+    sound = step.inputs.table("frequencies").join(step.inputs.table("noise_flags"), on="word", how="anti")
+    near = collocates(tagged, step.inputs.table("usages", "company"), sound)
     described = describe(found, tagged, near, _substitutes(step, found.centres))
     in_stored_order = tagged.sort(pl.col("period").cast(pl.Enum(list(matrices.files))), "row")
     return Output(

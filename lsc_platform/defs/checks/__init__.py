@@ -1,10 +1,11 @@
 """Asset checks. Each is a function that a step calls on what it built, named and described like an asset."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import Generic, NamedTuple, ParamSpec
+from dataclasses import dataclass, replace
+from typing import Generic, NamedTuple, ParamSpec, Self
 
 from lsc_platform.store.artefacts import Check
+from lsc_platform.study.schema import Study
 
 P = ParamSpec("P")
 SLIGHT_SHARE = 0.01
@@ -21,6 +22,11 @@ class Finding(NamedTuple):
 class CheckRecipe(Generic[P]):
     judge: Callable[P, Finding]
     blocking: bool
+    when: Callable[[Study], object] = lambda study: True
+
+    def only(self, when: Callable[[Study], object]) -> Self:
+        """For an asset's `checks`, where this one could not fail in other studies."""
+        return replace(self, when=when)
 
     @property
     def name(self) -> str:

@@ -3,6 +3,7 @@
 import polars as pl
 
 from lsc_platform.defs.checks import Finding, warning_check
+from lsc_platform.study.periods import PAIR
 
 
 @warning_check
@@ -13,6 +14,17 @@ def whole_documents_are_shuffled(units: str, column: str | None) -> Finding:
         units == wanted,
         f"The null shuffles {units}.",
         f"A period has too few {wanted}, so one author's or document's habits can pass for change.",
+    )
+
+
+@warning_check
+def usual_drift_is_known(tested: pl.DataFrame, usual: pl.DataFrame) -> Finding:
+    """Enough words are frequent to show how far words usually drift."""
+    unknown = tested.join(usual, on=["word", *PAIR], how="anti")["word"].n_unique()
+    return Finding(
+        not unknown,
+        f"The usual drift is unknown for {unknown:,} of {tested['word'].n_unique():,} words.",
+        "They are tested against chance alone, so a slight change may pass; add text.",
     )
 
 

@@ -1,4 +1,4 @@
-const RAW_NAMES = { cosine_similarity: "SGNS cosine similarity", apd: "APD", prt: "PRT", amd: "AMD", samd: "SAMD" };
+const RAW_NAMES = { cosine_similarity: "SGNS cosine similarity", apd: "APD", prt: "PRT", amd: "AMD", samd: "SAMD", apd3: "APD3" };
 
 // Columns are [title, show, isNumber].
 function table(entries, described) {

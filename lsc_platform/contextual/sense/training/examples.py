@@ -19,6 +19,7 @@ _FAMILIES = {
     "oewn": pl.col("lexfile"),
 }
 _MOST_USAGES_OF_A_SENSE = 50
+_USAGE_REMEDY = "Give each line as JSON with lemma, pos, sense, text, and a start and end within the text."
 _MARKED = re.compile(r"(.*?)\s*<word>(.+?)</word>(.*)")
 
 
@@ -84,10 +85,12 @@ def _read_lemmas(path: Path, family: pl.Expr, tokeniser: Tokeniser, seed: int) -
         usages = (_with_glosses(usages) if "gloss" in usages.columns else usages).select(
             "lemma", "pos", "sense", "text", "start", "end", family=family
         )
+        is_inside = pl.col("start").is_between(0, pl.col("end") - 1) & (pl.col("end") <= pl.col("text").str.len_chars())
+        is_whole = usages.select(is_inside & pl.all_horizontal(pl.all().is_not_null())).to_series()
     except pl.exceptions.PolarsError as error:
-        raise UserError(
-            f"{path}: {str(error).splitlines()[0]}. Give each line as JSON with lemma, pos, sense, text, start and end."
-        ) from None
+        raise UserError(f"{path}: {str(error).splitlines()[0]}. {_USAGE_REMEDY}") from None
+    if not is_whole.all():
+        raise UserError(f"{path}, usage {(~is_whole).arg_true()[0] + 1}: incomplete. {_USAGE_REMEDY}")
     kept = (
         usages.sample(fraction=1, shuffle=True, seed=seed)
         .filter(pl.int_range(pl.len()).over("lemma", "pos", "sense") < _MOST_USAGES_OF_A_SENSE)
@@ -97,18 +100,25 @@ def _read_lemmas(path: Path, family: pl.Expr, tokeniser: Tokeniser, seed: int) -
     examples = _examples(kept.select("text", "start", "end").rows(), tokeniser)
     for row, example in zip(kept.iter_rows(named=True), examples, strict=True):
         lemmas[row["lemma"], row["pos"]][Sense(row["sense"], row["family"])].append(example)
+    if not lemmas:
+        raise UserError(f"{path}: no word has three usages and two senses. Give the whole file.")
     return list(lemmas.values())
 
 
 def _read_translations(path: Path, tokeniser: Tokeniser) -> list[Translation]:
     usages, labels = [], []
-    _header, *lines = read_lines(path)
-    for line in lines:
-        *contexts, label = line.rstrip("\n").split("\t")
+    for number, line in enumerate(read_lines(path), 1):
+        *contexts, label = line.strip().split("\t")
+        if label.upper() in ("", "LABEL"):
+            continue
         marked = [match for context in contexts if (match := _MARKED.fullmatch(context)) and match[2].strip()]
-        if len(marked) == 2:
-            labels.append(label == "T")
-            for left, target, right in (match.groups() for match in marked):
-                usages.append((f"{left} {target}{right}", len(left) + 1, len(left) + 1 + len(target)))
+        if len(marked) != 2 or label.upper() not in ("T", "F"):
+            raise UserError(
+                f"{path}, line {number}: not a pair as AM2iCo gives it. "
+                "Write two sentences, each with a <word>…</word>, and T or F, with tabs between them."
+            )
+        labels.append(label.upper() == "T")
+        for left, target, right in (match.groups() for match in marked):
+            usages.append((f"{left} {target}{right}", len(left) + 1, len(left) + 1 + len(target)))
     examples = _examples(usages, tokeniser)
     return [Translation(*pair) for pair in zip(examples[::2], examples[1::2], labels, strict=True)]
