@@ -98,9 +98,10 @@ def _annotate(annotate, pipeline, source, target):
 
 def encode_ours(folder, source, target):
     from lsc_platform.contextual.checkpoints import Checkpoint
+    from lsc_platform.contextual.devices import choose_device
     from lsc_platform.contextual.encoder import Encoder
 
-    encoder = Encoder(Checkpoint(folder, None, None, False, True), "auto")
+    encoder = Encoder(Checkpoint(folder, None, None, False, True), choose_device("auto"))
     usages = json.loads(Path(source).read_bytes())
     encoder.encode(encoder.tokenise(usages[:2]))
     seconds, vectors = timed(lambda: encoder.encode(encoder.tokenise(usages), CORES))
@@ -119,7 +120,7 @@ def every_word_ours(source):
     usages = pl.read_parquet(source)
     with TemporaryDirectory() as root, Workers() as workers:
         work = Work(DataFolder.locate(root), workers)
-        checkpoint = settle(find_checkpoint(Contextual(model="sense"), work.folder), work.folder, workers)
+        checkpoint = settle(find_checkpoint(Contextual(model="sense"), work.folder), work)
         encode_usages(usages.head(1), checkpoint, work)
         return timed(lambda: encode_usages(usages, checkpoint, work).matrix())[0]
 

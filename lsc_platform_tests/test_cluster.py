@@ -2,11 +2,10 @@
 
 import threading
 
-import pytest
 from distributed import Client, LocalCluster
 
+from lsc_platform.compute.events import Notice
 from lsc_platform.compute.workers import Workers
-from lsc_platform.errors import UserError
 from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS, Site
 from lsc_platform_tests.test_faults import wait_for
 
@@ -38,13 +37,15 @@ def test_results_equal_the_local_ones_though_a_worker_is_killed(site, tmp_path, 
         remote = Site(tmp_path / "remote", Workers(cluster=cluster.scheduler_address))
         prepare(remote)
         with remote.workers:
-            with pytest.raises(UserError, match="declares a GPU"):
-                remote.run("usage_matrices")
             (plain,) = client.nthreads()
-            cluster.new_spec["options"] = cluster.new_spec["options"] | {"resources": {"GPU": 1}}
-            cluster.scale(2)
-            client.wait_for_workers(2)
-            remote.run("usage_matrices")
+
+            def start_gpu_worker_once_awaited(event):
+                if isinstance(event, Notice) and "waiting for a worker" in event.text:
+                    cluster.new_spec["options"] = cluster.new_spec["options"] | {"resources": {"GPU": 1}}
+                    cluster.scale(2)
+
+            remote.run("usage_matrices", listener=start_gpu_worker_once_awaited)
+            assert len(client.nthreads()) == 2
             assert client.run(has_encoded) == {address: address != plain for address in client.nthreads()}
             victim = psutil.Process(client.run(lambda: psutil.Process().pid)[plain])
 

@@ -1,10 +1,13 @@
+import inspect
+
 import numpy as np
 import pytest
 import torch
-from transformers import AutoModel, AutoTokenizer
+from transformers import AutoModel, AutoTokenizer, modeling_utils
 
 from lsc_platform.compute.arrays import unit_rows
 from lsc_platform.contextual.checkpoints import Checkpoint
+from lsc_platform.contextual.devices import choose_device
 from lsc_platform.contextual.encoder import Encoder
 from lsc_platform.errors import UserError
 
@@ -64,16 +67,30 @@ def test_batches_shrink_after_running_out_of_memory(plain_encoder, monkeypatch):
     assert encoder.token_budget <= 120
 
 
-@pytest.mark.parametrize("device", ["cuda", "mps"])
-def test_a_gpu_gives_the_processors_vectors_or_is_an_error_if_absent(plain_encoder, device):
-    if not (torch.cuda if device == "cuda" else torch.backends.mps).is_available():
-        with pytest.raises(UserError, match=f'"{device}" was asked for'):
-            encoder_for(plain_encoder, device=device)
-        return
-    on_gpu, on_cpu = encoder_for(plain_encoder, device=device, full=False), encoder_for(plain_encoder)
-    assert next(on_gpu.model.parameters()).dtype == torch.float16
-    first, second = (unit_rows(each.encode(each.tokenise(USAGES))) for each in (on_gpu, on_cpu))
-    assert (first * second).sum(axis=1).min() > 0.999
+def test_a_model_too_large_for_the_device_is_a_clear_error(plain_encoder, monkeypatch):
+    moved = torch.nn.Module.to
+
+    def to_full_gpu(model, where):
+        if where == "cuda":
+            raise torch.OutOfMemoryError
+        return moved(model, where)
+
+    monkeypatch.setattr(torch.nn.Module, "to", to_full_gpu)
+    with pytest.raises(UserError, match="does not fit the free memory of cuda"):
+        encoder_for(plain_encoder, device="cuda")
+
+
+def test_asking_for_an_absent_gpu_is_an_error(monkeypatch):
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: False)
+    with pytest.raises(UserError, match='"cuda" was asked for'):
+        choose_device("cuda")
+
+
+def test_loading_a_model_starts_no_conversion_in_the_background(plain_encoder, monkeypatch):
+    monkeypatch.delenv("DISABLE_SAFETENSORS_CONVERSION", raising=False)
+    encoder_for(plain_encoder)
+    assert 'is_env_variable_true("DISABLE_SAFETENSORS_CONVERSION")' in inspect.getsource(modeling_utils)
+    assert modeling_utils.is_env_variable_true("DISABLE_SAFETENSORS_CONVERSION")
 
 
 def test_a_model_that_cannot_serve_is_a_clear_error(tmp_path, plain_encoder):

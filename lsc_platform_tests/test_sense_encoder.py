@@ -40,7 +40,8 @@ def encode(site, model, marked, precision="auto"):
     rows = [(text.replace("[", "").replace("]", ""), text.index("["), text.index("]") - 1) for text in marked]
     checkpoint = find_checkpoint(Contextual(model=str(model), precision=precision), site.folder)
     usages = pl.DataFrame(rows, ["sentence", "start", "end"], orient="row")
-    return encode_usages(usages, settle(checkpoint, site.folder, site.workers), Work(site.folder, site.workers))
+    work = Work(site.folder, site.workers)
+    return encode_usages(usages, settle(checkpoint, work), work)
 
 
 @pytest.mark.parametrize(("precision", "least_cosine"), [("full", 0.9999), ("auto", 0.999)])
@@ -100,7 +101,7 @@ def test_products_of_bytes_do_not_overflow_without_vnni():
 def test_the_shipped_encoder_is_small_and_tells_senses_apart_in_three_languages(site):
     assert SHIPPED.stat().st_size < 5e6
     try:
-        settle(find_checkpoint(Contextual(model="sense"), site.folder), site.folder, site.workers)
+        settle(find_checkpoint(Contextual(model="sense"), site.folder), Work(site.folder, site.workers))
     except UserError:
         require(False, "needs xlm-roberta-base from the hub")
     triples = [

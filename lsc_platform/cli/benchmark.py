@@ -43,8 +43,8 @@ def benchmark_encoder(
     is_path = Path(model).exists() and model not in (SENSE, *NAMED_MODELS)
     settings = Contextual(model=str(Path(model).resolve()) if is_path else model)
     with in_use(Store(folder)), Workers(*machine) as workers, shown_progress() as show:
-        checkpoint = settle(find_checkpoint(settings, folder), folder, workers)
         work = Work(folder, workers, lambda progress: show(Working(Node(kind), progress)))
+        checkpoint = settle(find_checkpoint(settings, folder), work)
         scores = (benchmarks.benchmark_dwug if kind == "dwug" else benchmarks.benchmark_wic)(
             path, checkpoint, work, limit
         )

@@ -12,8 +12,11 @@ class Progress:
     done: float
     total: float
     seconds_left: float | None = None
+    waiting_for: str | None = None
 
     def __str__(self) -> str:
+        if self.waiting_for:
+            return f"waiting for {self.waiting_for}"
         text = f"{self.task}: {self.done / self.total:.0%}"
         if not self.seconds_left:
             return text
@@ -57,5 +60,10 @@ class Failed:
     error: Exception
 
 
-Event = Planned | Launched | Working | Built | Reused | Failed
+@dataclass(frozen=True)
+class Notice:
+    text: str
+
+
+Event = Planned | Launched | Working | Built | Reused | Failed | Notice
 Listener = Callable[[Event], None]

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskID, TextColumn
 
-from lsc_platform.compute.events import Built, Event, Failed, Listener, Working
+from lsc_platform.compute.events import Built, Event, Failed, Listener, Notice, Working
 from lsc_platform.store.artefacts import Node
 
 _SECONDS_BETWEEN_LINES = 15
@@ -36,7 +36,8 @@ def shown_progress() -> Iterator[Listener]:
                     tasks[node] = bars.add_task("", node=str(node))
                 total = progress.total if progress.done else None
                 bars.update(tasks[node], description=str(progress), completed=progress.done, total=total)
-                if not is_live and progress.seconds_left and time.monotonic() - last_line > _SECONDS_BETWEEN_LINES:
+                is_due = progress.seconds_left and time.monotonic() - last_line > _SECONDS_BETWEEN_LINES
+                if progress.waiting_for or (is_due and not is_live):
                     last_line = time.monotonic()
                     console.print(f"     {node}: {progress}")
             case Built(node, seconds, forecast):
@@ -45,6 +46,8 @@ def shown_progress() -> Iterator[Listener]:
                     console.print(forecast)
             case Failed(node, _):
                 console.print(f"FAIL {node}", style="red")
+            case Notice(text):
+                console.print(text)
 
     with bars:
         yield show

@@ -26,8 +26,9 @@ class Work:
         calls: Sequence[Callable[[], T]],
         weights: Sequence[float] | None = None,
         encoder: bool = False,
+        gpus: int = 1,
     ) -> list[T]:
-        return self.workers.map(task, calls, self.report, weights, encoder)
+        return self.workers.map(task, calls, self.report, weights, encoder, gpus)
 
     def use(self, cache: Cache, keys: Iterable[str]) -> CacheIndex:
         """Where these keys are, now that all of them are stored."""

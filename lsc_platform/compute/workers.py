@@ -35,6 +35,7 @@ class Workers:
         self.cluster = cluster
         self.device = device
         self._pool = borrowed
+        self._gpu_pool: Executor | None = None
         self._client: Any = None
         self._closing = ExitStack()
         self._closed = False
@@ -55,8 +56,12 @@ class Workers:
         report: Callable[[Progress], None] | None = None,
         weights: Sequence[float] | None = None,
         encoder: bool = False,
+        gpus: int = 1,
     ) -> list[T]:
-        """Each call's result, in order. Encoder calls go to a GPU worker, or run one by one right here."""
+        """Each call's result, in order.
+
+        Encoder calls go to a cluster's GPU workers, or to a process for each of several `gpus`, or run right here.
+        """
         if not calls:
             return []
         weights = [max(weight, 1) for weight in weights or [1] * len(calls)]
@@ -64,9 +69,12 @@ class Workers:
         done, total = 0.0, sum(weights)
         marks: list[tuple[float, float]] = []
         if report:
-            report(Progress(task, 0, total))
-        is_here = encoder and not self.cluster
-        for number, result in enumerate(call() for call in calls) if is_here else self._pooled(calls, encoder):
+            report(Progress(task, 0, total, waiting_for=self._missing_worker(encoder)))
+        if encoder and not self.cluster and gpus == 1:
+            finished: Iterator[tuple[int, T]] = enumerate(call() for call in calls)
+        else:
+            finished = _as_finished(self._executor(encoder, gpus), calls)
+        for number, result in finished:
             results[number] = result
             done += weights[number]
             # The pace is taken from the first result on: before it, we may have queued behind other steps.
@@ -76,45 +84,46 @@ class Workers:
                 report(Progress(task, done, total, seconds / work * (total - done) if work else None))
         return [results[number] for number in range(len(calls))]
 
-    def _pooled(self, calls: Sequence[Callable[[], T]], encoder: bool) -> Iterator[tuple[int, T]]:
-        executor = self._executor(encoder)
-        futures: dict[Future[T], int] = {}
-        try:
-            futures = {executor.submit(call): number for number, call in enumerate(calls)}
-            for future in as_completed(futures):
-                yield futures[future], future.result()
-        except BrokenExecutor:
-            raise UserError(KILLED) from None
-        except Exception:  # an interrupt needs none of this, as it ends the whole pool
-            for future in futures:
-                future.cancel()
-            raise
-
-    def _executor(self, encoder: bool) -> Executor:
+    def _executor(self, encoder: bool, gpus: int) -> Executor:
         with self._starting:
             if self._closed:
                 raise UserError("The run was stopped.")
             if self.cluster:
-                return self._cluster_executor(encoder)
-            if self._pool is None:
-                self._pool = start_processes(self.processes, _ONE_THREAD)
-                self._closing.callback(kill_processes, self._pool)
+                resources = {"GPU": 1} if self._needs_gpu_worker(encoder) else None
+                executor: Executor = self._connected().get_executor(pure=False, resources=resources)
+                return executor
+            if encoder:
+                self._gpu_pool = self._gpu_pool or self._start(gpus)
+                return self._gpu_pool
+            self._pool = self._pool or self._start(self.processes, _ONE_THREAD)
             return self._pool
 
-    def _cluster_executor(self, encoder: bool) -> Executor:
+    def _start(self, count: int, environment: dict[str, str] | None = None) -> Executor:
+        pool = start_processes(count, environment)
+        self._closing.callback(kill_processes, pool)
+        return pool
+
+    def _needs_gpu_worker(self, encoder: bool) -> bool:
+        return bool(self.cluster and encoder and self.device != "cpu")
+
+    def _missing_worker(self, encoder: bool) -> str | None:
+        """Dask holds a call until a worker fits it, as when GPU jobs are still queued. The user should know why."""
+        if not self._needs_gpu_worker(encoder):
+            return None
+        with self._starting:
+            workers = self._connected().scheduler_info(n_workers=-1)["workers"].values()
+        if any(worker["resources"].get("GPU") for worker in workers):
+            return None
+        return (
+            f"a worker at {self.cluster} that declares a GPU. If none is queued, start one with --resources GPU=1, "
+            "or stop and encode on the cluster's processors with --device cpu."
+        )
+
+    def _connected(self) -> Any:
         if self._client is None:
             self._client = self._connect()
             self._closing.callback(self._client.close)
-        resources = {"GPU": 1} if encoder and self.device != "cpu" else None
-        if resources:
-            workers = self._client.scheduler_info(n_workers=-1)["workers"].values()
-            if not any(worker["resources"].get("GPU") for worker in workers):
-                raise UserError(
-                    f"No worker at {self.cluster} declares a GPU. Start one with --resources GPU=1, "
-                    "or encode on the cluster's processors with --device cpu."
-                )
-        executor: Executor = self._client.get_executor(pure=False, resources=resources)
-        return executor
+        return self._client
 
     def _connect(self) -> Any:
         try:
@@ -125,3 +134,17 @@ class Workers:
             raise UserError('A cluster needs Dask. In the checkout, run: pip install ".[cluster]"') from None
         except OSError:
             raise UserError(f"No Dask scheduler answers at {self.cluster}. Start it, or mend the address.") from None
+
+
+def _as_finished(executor: Executor, calls: Sequence[Callable[[], T]]) -> Iterator[tuple[int, T]]:
+    futures: dict[Future[T], int] = {}
+    try:
+        futures = {executor.submit(call): number for number, call in enumerate(calls)}
+        for future in as_completed(futures):
+            yield futures[future], future.result()
+    except BrokenExecutor:
+        raise UserError(KILLED) from None
+    except Exception:  # an interrupt needs none of this, as it ends the whole pool
+        for future in futures:
+            future.cancel()
+        raise

@@ -8,8 +8,7 @@ import numpy as np
 import torch
 
 from lsc_platform.compute.arrays import Array
-from lsc_platform.compute.workers import Device
-from lsc_platform.contextual.devices import choose_device, is_out_of_memory
+from lsc_platform.contextual.devices import is_out_of_memory
 from lsc_platform.contextual.tokenising import Tokenised
 from lsc_platform.errors import UserError
 
@@ -44,9 +43,9 @@ def target_means(weights: torch.Tensor, states: torch.Tensor) -> torch.Tensor:
 
 
 class BatchedModel(ABC):
-    def __init__(self, device: Device) -> None:
-        self.device = choose_device(device)
-        self.token_budget = TOKEN_BUDGETS[self.device]
+    def __init__(self, device: str) -> None:
+        self.device = device
+        self.token_budget = TOKEN_BUDGETS[torch.device(device).type]
 
     @abstractmethod
     def _forward(self, batch: list[Tokenised]) -> list[Array]:
@@ -57,10 +56,8 @@ class BatchedModel(ABC):
         numbers = batches_by_length(tokenised, self.token_budget)
         batches = [[tokenised[number] for number in batch] for batch in numbers]
         # A whole batch for each core beats splitting each product, and no core waits for another.
-        threads_before = torch.get_num_threads()
-        with ThreadPoolExecutor(
-            threads if self.device == "cpu" else 1, initializer=torch.set_num_threads, initargs=(1,)
-        ) as pool:
+        threads, threads_before = threads if self.device == "cpu" else 1, torch.get_num_threads()
+        with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as pool:
             found = [output for outputs in pool.map(self._within_memory, batches) for output in outputs]
         torch.set_num_threads(threads_before)
         return [found[place] for place in np.argsort(np.concatenate(numbers))]

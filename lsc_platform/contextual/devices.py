@@ -1,5 +1,6 @@
 """Put a model on a device, in the fastest form that leaves its vectors as they are."""
 
+import os
 from typing import Any
 
 import torch
@@ -47,6 +48,8 @@ def choose_precision(checkpoint: Checkpoint, device: str) -> Precision:
 
 
 def quieten_transformers() -> None:
+    # Else a hub model in the older format is downloaded twice, once converted, and we cannot exit meanwhile.
+    os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
     transformers.logging.set_verbosity_error()  # it would list the layers that we leave out on purpose
     transformers.logging.disable_progress_bar()
 
@@ -58,8 +61,18 @@ def load_config(checkpoint: Checkpoint) -> Any:
         raise cannot_load(checkpoint.location, error) from error
 
 
+def move(model: Any, device: str, precision: Precision) -> None:
+    try:
+        model.to(torch.float16 if precision == "float16" else torch.float32).to(device)
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+        raise UserError(
+            f"The model does not fit the free memory of {device}. End what else uses it, or use --device cpu."
+        ) from None
+
+
 def optimise(transformer: Any, device: str, precision: Precision) -> None:
-    transformer.to(device, torch.float16 if precision == "float16" else torch.float32)
     # A study keeps its precision on another kind of processor, where float32 stands in for what oneDNN lacks.
     if device != "cpu" or precision == "float16" or not _can_use_onednn(transformer.config):
         return

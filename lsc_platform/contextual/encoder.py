@@ -13,16 +13,15 @@ import torch
 from sentence_transformers import SentenceTransformer
 
 from lsc_platform.compute.arrays import Array
-from lsc_platform.compute.workers import Device
 from lsc_platform.contextual.batching import BatchedModel, padded, target_means
 from lsc_platform.contextual.checkpoints import Checkpoint, cannot_load
-from lsc_platform.contextual.devices import choose_precision, load_config, optimise, quieten_transformers
+from lsc_platform.contextual.devices import choose_precision, load_config, move, optimise, quieten_transformers
 from lsc_platform.contextual.tokenising import Tokenised, Usage, load_tokeniser
 from lsc_platform.errors import UserError
 
 
 class Encoder(BatchedModel):
-    def __init__(self, checkpoint: Checkpoint, device: Device) -> None:
+    def __init__(self, checkpoint: Checkpoint, device: str) -> None:
         super().__init__(device)
         quieten_transformers()
         self.tokeniser = load_tokeniser(checkpoint)
@@ -39,7 +38,7 @@ class Encoder(BatchedModel):
         except Exception as error:  # a damaged folder fails in many ways
             raise cannot_load(checkpoint.location, error) from error
         precision = checkpoint.precision or choose_precision(checkpoint, self.device)
-        self.model.to(self.device, torch.float16 if precision == "float16" else torch.float32)
+        move(self.model, self.device, precision)
         optimise(self.model[0].auto_model, self.device, precision)
 
     def _layers_to_load(self, checkpoint: Checkpoint) -> dict[str, int]:
@@ -69,5 +68,5 @@ class Encoder(BatchedModel):
 
 
 @lru_cache(maxsize=1)
-def load_encoder(checkpoint: Checkpoint, device: Device) -> Encoder:
+def load_encoder(checkpoint: Checkpoint, device: str) -> Encoder:
     return Encoder(checkpoint, device)

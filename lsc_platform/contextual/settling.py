@@ -4,6 +4,8 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from lsc_platform.compute.events import Listener, Notice, Progress
+from lsc_platform.compute.work import Work
 from lsc_platform.compute.workers import Device, Workers
 from lsc_platform.contextual.checkpoints import Checkpoint, Precision, find_checkpoint, with_revision
 from lsc_platform.files.digests import digest
@@ -13,10 +15,10 @@ from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.schema import Study
 
 
-def settle(checkpoint: Checkpoint, folder: DataFolder, workers: Workers) -> Checkpoint:
+def settle(checkpoint: Checkpoint, work: Work) -> Checkpoint:
     """Also the quickest way to learn that the model or the device is not there."""
-    pinned = with_revision(checkpoint, folder)
-    (precision,) = workers.map("loading", [partial(_choose_here, pinned, workers.device)], encoder=True)
+    pinned = with_revision(checkpoint, work.folder)
+    (precision,) = work.map("loading", [partial(_choose_here, pinned, work.workers.device)], encoder=True)
     return replace(pinned, precision=precision)
 
 
@@ -29,9 +31,14 @@ def _choose_here(checkpoint: Checkpoint, asked: Device) -> Precision:
     return (checkpoint.precision or best) if device == "cpu" else best
 
 
-def settle_study(study: Study, folder: DataFolder, workers: Workers) -> None:
+def settle_study(study: Study, folder: DataFolder, workers: Workers, listener: Listener) -> None:
     """Note one precision for the whole study, so that no two periods differ by their rounding."""
-    checkpoint = settle(study_checkpoint(study, folder), folder, workers)
+
+    def tell_if_waiting(progress: Progress) -> None:
+        if progress.waiting_for:
+            listener(Notice(str(progress)))
+
+    checkpoint = settle(study_checkpoint(study, folder), Work(folder, workers, tell_if_waiting))
     write_json(_precision_file(study, folder), {_settings_key(checkpoint): checkpoint.precision})
 
 

@@ -1,6 +1,6 @@
 """Usages' vectors, encoded once each and kept in a cache."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -10,16 +10,17 @@ import polars as pl
 
 from lsc_platform.compute.arrays import Array
 from lsc_platform.compute.work import Work
-from lsc_platform.compute.workers import Device
 from lsc_platform.contextual.checkpoints import Checkpoint
 from lsc_platform.contextual.sense.vectors import sense_vectors
+from lsc_platform.contextual.tasks import encode_in_tasks
+from lsc_platform.contextual.tokenising import Usage
 from lsc_platform.errors import ChangedMeanwhileError
 from lsc_platform.files.digests import digest
 from lsc_platform.store.cache import PASSAGES, VECTORS, Cache, CacheIndex
 from lsc_platform.store.watching import digests_by_name, states_under
 from lsc_platform.study.folder import DataFolder
 
-_USAGES_PER_TASK = {"cpu": 512, "gpu": 8_192}
+_USAGES_PER_TASK = 512
 _ROWS_AT_ONCE = 16_384
 
 
@@ -40,14 +41,15 @@ def _read_blocks(index: CacheIndex, keys: pl.Series) -> Iterator[pl.DataFrame]:
         yield some.join(index.scan(some["key"].unique()).collect(), on="key", maintain_order="left")
 
 
-def _encode_into(cache: Cache, usages: pl.DataFrame, checkpoint: Checkpoint, device: Device, threads: int) -> None:
+def _encode_into(
+    cache: Cache, checkpoint: Checkpoint, keyed: Sequence[tuple[str, Usage]], device: str, threads: int
+) -> None:
     from lsc_platform.contextual.encoder import load_encoder
 
-    encoder = load_encoder(checkpoint, device)
-    tokenised = encoder.tokenise(usages.select("sentence", "start", "end").rows())
-    vectors = pl.Series(encoder.encode(tokenised, threads))
-    table = usages.select("key", vector=vectors, truncated=pl.Series([each.truncated for each in tokenised]))
-    cache.put(usages["key"].to_list(), [table])
+    encoder, keys = load_encoder(checkpoint, device), [key for key, _ in keyed]
+    tokenised = encoder.tokenise([usage for _, usage in keyed])
+    vectors, truncated = encoder.encode(tokenised, threads), [each.truncated for each in tokenised]
+    cache.put(keys, [pl.DataFrame({"key": keys, "vector": vectors, "truncated": truncated})])
 
 
 def _cache_of(checkpoint: Checkpoint, folder: DataFolder) -> Cache:
@@ -71,19 +73,10 @@ def encode_usages(usages: pl.DataFrame, checkpoint: Checkpoint, work: Work) -> E
 
 
 def _encode_one_by_one(spans: pl.DataFrame, checkpoint: Checkpoint, cache: Cache, work: Work) -> Encoded:
-    workers = work.workers
-    keys = pl.Series("key", [digest(*usage) for usage in spans.iter_rows()], dtype=pl.String)
-    index = cache.index()
-    is_new = pl.Series([key not in index for key in keys], dtype=pl.Boolean)
-    new = spans.with_columns(keys).filter(is_new).unique("key", maintain_order=True)
-    if not new.is_empty():
-        from lsc_platform.contextual.encoder import load_encoder
-
-        on_cpu = (workers.device if workers.cluster else load_encoder(checkpoint, workers.device).device) == "cpu"
-        tasks = list(new.iter_slices(_USAGES_PER_TASK["cpu" if on_cpu else "gpu"]))
-        threads = 1 if workers.cluster else workers.processes
-        calls = [partial(_encode_into, cache, task, checkpoint, workers.device, threads) for task in tasks]
-        work.map("encoding", calls, [len(task) for task in tasks], encoder=True)
+    usages: list[Usage] = spans.rows()
+    keys, index = pl.Series("key", [digest(*usage) for usage in usages], dtype=pl.String), cache.index()
+    new = {key: usage for key, usage in zip(keys, usages, strict=True) if key not in index}
+    encode_in_tasks(work, partial(_encode_into, cache, checkpoint), list(new.items()), [1] * len(new), _USAGES_PER_TASK)
     index = work.use(cache, keys)
     dimensions = next((block["vector"].to_numpy().shape[1] for block in _read_blocks(index, keys[:1])), 0)
     return Encoded(partial(_read_blocks, index, keys), dimensions, len(new))

@@ -78,7 +78,7 @@ def _bring_inputs(
     session: Session, study: str, nodes: list[Node], instance: dg.DagsterInstance, run: dg.DagsterRun
 ) -> None:
     """This has to precede the steps, as Dagster notes a step's provenance when the step starts."""
-    planner = session.planner(study)
-    prepare(planner, nodes, partial(settle_study, planner.study, planner.folder, session.workers))
+    planner, listener = session.planner(study), session.listener_for(instance, run)
+    prepare(planner, nodes, partial(settle_study, planner.study, planner.folder, session.workers, listener))
     inputs = [each for node in nodes for each in planner.lineage.upstream(node) if each not in nodes]
-    Driver(planner, instance, session.workers, session.listener_for(instance, run), run.run_id).refresh(inputs)
+    Driver(planner, instance, session.workers, listener, run.run_id).refresh(inputs)

@@ -5,7 +5,7 @@ from collections import defaultdict
 
 import dagster as dg
 
-from lsc_platform.compute.events import Built, Event, Failed, Launched, Planned, Reused, Working
+from lsc_platform.compute.events import Built, Event, Failed, Launched, Notice, Planned, Reused, Working
 from lsc_platform.defs.unexported import EngineEventData
 from lsc_platform.store.artefacts import Node
 
@@ -37,6 +37,8 @@ class RunLog:
                 self._write(f"Reused {node}: the store has it for these inputs.")
             case Failed(node, error):
                 self._write(f"Failed {node}: {error}")
+            case Notice(text):
+                self._write(text)
 
     def _write(self, message: str, metadata: dict[str, str | dg.MetadataValue[str]] | None = None) -> None:
         self._instance.report_engine_event(message, self._run, EngineEventData(metadata), step_key=self._step_key)

@@ -8,10 +8,9 @@ import torch
 from transformers import AutoModel
 
 from lsc_platform.compute.arrays import Array
-from lsc_platform.compute.workers import Device
 from lsc_platform.contextual.batching import BatchedModel, padded
 from lsc_platform.contextual.checkpoints import Checkpoint, cannot_load
-from lsc_platform.contextual.devices import choose_precision, optimise, quieten_transformers
+from lsc_platform.contextual.devices import choose_precision, move, optimise, quieten_transformers
 from lsc_platform.contextual.sense.weights import load_weights
 from lsc_platform.contextual.tokenising import Tokenised, load_tokeniser
 
@@ -33,7 +32,7 @@ def load_base(checkpoint: Checkpoint, **options: Any) -> Any:
 
 
 class SenseEncoder(BatchedModel):
-    def __init__(self, checkpoint: Checkpoint, device: Device) -> None:
+    def __init__(self, checkpoint: Checkpoint, device: str) -> None:
         super().__init__(device)
         assert checkpoint.adapters
         self.padding = load_tokeniser(checkpoint).padding
@@ -42,17 +41,21 @@ class SenseEncoder(BatchedModel):
         for name, layer in self.model.named_modules():
             if f"{name}.up" in weights:  # added in, an adapter costs no time
                 layer.weight += weights[f"{name}.up"] @ weights[f"{name}.down"]
-        self.head = weights["head.weight"].to(self.device), weights["head.bias"].to(self.device)
-        optimise(self.model, self.device, checkpoint.precision or choose_precision(checkpoint, self.device))
+        self.head = torch.nn.Linear(*weights["head.weight"].shape[::-1])
+        self.head.load_state_dict({"weight": weights["head.weight"], "bias": weights["head.bias"]})
+        precision = checkpoint.precision or choose_precision(checkpoint, self.device)
+        move(self.model, self.device, precision)
+        move(self.head, self.device, "float32")
+        optimise(self.model, self.device, precision)
 
     def _forward(self, batch: list[Tokenised]) -> list[Array]:
         """A row for each sub-word of the target. The head is linear, so a word's vector is the mean of its rows."""
         inputs, _ = padded(batch, self.padding, self.device)
         states = self.model(**inputs).last_hidden_state.float()
-        vectors = torch.nn.functional.linear(states, *self.head).cpu().numpy()
+        vectors = self.head(states).cpu().numpy()
         return [np.array(rows[slice(*each.target)]) for rows, each in zip(vectors, batch, strict=True)]
 
 
 @lru_cache(maxsize=1)
-def load_sense_encoder(checkpoint: Checkpoint, device: Device) -> SenseEncoder:
+def load_sense_encoder(checkpoint: Checkpoint, device: str) -> SenseEncoder:
     return SenseEncoder(checkpoint, device)

@@ -1,5 +1,6 @@
 """Usages' vectors from the sense encoder. A passage is encoded once, and the cache keeps all of its words."""
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -7,14 +8,14 @@ import polars as pl
 
 from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.compute.work import Work
-from lsc_platform.compute.workers import Device
 from lsc_platform.contextual.checkpoints import Checkpoint
 from lsc_platform.contextual.sense.passages import Passages, find_passages
 from lsc_platform.contextual.sense.weights import dimensions_of
+from lsc_platform.contextual.tasks import encode_in_tasks
 from lsc_platform.contextual.tokenising import Tokenised, Usage, load_tokeniser
 from lsc_platform.store.cache import Cache, CacheIndex
 
-_PASSAGES_PER_TASK = {"cpu": 1_024, "gpu": 16_384}
+_PASSAGES_PER_TASK = 1_024
 
 
 def _packed(rows: Array) -> bytes:
@@ -25,30 +26,24 @@ def _packed(rows: Array) -> bytes:
 
 
 def _encode_into(
-    cache: Cache, passages: dict[str, list[int]], checkpoint: Checkpoint, device: Device, threads: int
+    cache: Cache, checkpoint: Checkpoint, keyed: Sequence[tuple[str, list[int]]], device: str, threads: int
 ) -> None:
     from lsc_platform.contextual.sense.encoder import load_sense_encoder
 
-    tokeniser = load_tokeniser(checkpoint)
-    tokenised: list[Tokenised] = [tokeniser.wrap([], ids, []) for ids in passages.values()]
+    tokeniser, keys = load_tokeniser(checkpoint), [key for key, _ in keyed]
+    tokenised: list[Tokenised] = [tokeniser.wrap([], ids, []) for _, ids in keyed]
     outputs = load_sense_encoder(checkpoint, device).outputs(tokenised, threads)
-    cache.put(list(passages), [pl.DataFrame({"key": list(passages), "rows": [_packed(rows) for rows in outputs]})])
+    cache.put(keys, [pl.DataFrame({"key": keys, "rows": [_packed(rows) for rows in outputs]})])
 
 
 def sense_vectors(usages: list[Usage], checkpoint: Checkpoint, cache: Cache, work: Work) -> tuple[Array, int]:
     """A unit vector for each usage, and how many of the usages were not in the cache."""
     assert checkpoint.adapters
-    workers, passages, index = work.workers, find_passages(usages, load_tokeniser(checkpoint)), cache.index()
+    passages, index = find_passages(usages, load_tokeniser(checkpoint)), cache.index()
     # Sorted by length, a task's batches need no padding.
     new = sorted((key for key in passages.ids if key not in index), key=lambda key: len(passages.ids[key]))
-    if new:
-        from lsc_platform.contextual.devices import choose_device
-
-        on_cpu = (workers.device if workers.cluster else choose_device(workers.device)) == "cpu"
-        size, threads = _PASSAGES_PER_TASK["cpu" if on_cpu else "gpu"], 1 if workers.cluster else workers.processes
-        tasks = [{key: passages.ids[key] for key in new[first : first + size]} for first in range(0, len(new), size)]
-        calls = [partial(_encode_into, cache, task, checkpoint, workers.device, threads) for task in tasks]
-        work.map("encoding", calls, [sum(map(len, task.values())) for task in tasks], encoder=True)
+    keyed, lengths = [(key, passages.ids[key]) for key in new], [len(passages.ids[key]) for key in new]
+    encode_in_tasks(work, partial(_encode_into, cache, checkpoint), keyed, lengths, _PASSAGES_PER_TASK)
     vectors = _pooled(passages, work.use(cache, passages.ids), dimensions_of(checkpoint.adapters.path))
     return vectors, int(passages.places["key"].is_in(new).sum())
 

@@ -42,8 +42,8 @@ class Runner:
     """Executes runs one after another, and keeps the study's definitions and planner in between."""
 
     def __init__(self, instance: dg.DagsterInstance, workers: Workers, listener: Listener) -> None:
-        self.workers = workers
-        self._instance, self._listener = instance, listener
+        self.workers, self.listener = workers, listener
+        self._instance = instance
         self._definitions: dg.Definitions | None = None
         self._planner: Planner | None = None
         self._session: Session
@@ -74,7 +74,7 @@ class Runner:
 
     def _hear(self, event: Event) -> None:
         self._heard.append(event)
-        self._listener(event)
+        self.listener(event)
 
     def _define(self, planner: Planner) -> dg.Definitions:
         @dg.resource

@@ -44,7 +44,7 @@ def prepare(planner: Planner, nodes: list[Node], settle_encoder: Callable[[], ob
 
 
 def _settle_in(runner: Runner, study: Study, folder: DataFolder) -> None:
-    settle_study(study, folder, runner.workers)
+    settle_study(study, folder, runner.workers, runner.listener)
 
 
 class Driver:
