@@ -32,8 +32,8 @@ def _noise(residuals: Array, earlier: int) -> float:
     return float(np.sqrt(np.mean(products**2) / 2) * (1 / (earlier - 1) + 1 / (len(residuals) - earlier - 1)))
 
 
-def p_of_usual_drift(earlier: Array, later: Array, shift: float, usual: float) -> float:
-    """How often documents that scatter as these do would show their `shift`, if the true one were the `usual`.
+def p_of_usual_drift(earlier: Array, later: Array, usual: float) -> float:
+    """How often documents that scatter as these do would show their shift, if the true one were the `usual`.
 
     A true move m adds m·e to the shift, where e is the sampling error of the difference between the two means.
     """
@@ -41,6 +41,7 @@ def p_of_usual_drift(earlier: Array, later: Array, shift: float, usual: float) -
     move = np.sqrt(2 * usual) * unit_rows(later.mean(axis=0) - earlier.mean(axis=0))
     from_the_move = sum((side @ move).var(ddof=1) / len(side) for side in (before, after))
     error = np.sqrt(_noise(np.vstack([before, after]), len(before)) ** 2 + from_the_move + 1e-12)
+    shift = Comparison.of_centres(earlier, later).observed
     return float(special.stdtr(len(before) + len(after) - 2, (usual - shift) / error))
 
 
@@ -86,8 +87,8 @@ def usual_shifts(measured: pl.DataFrame, words: pl.DataFrame, frequencies: pl.Da
 
 def choose_leaders(screened: pl.DataFrame, eligible: pl.Series, share: float) -> pl.DataFrame:
     """Mark the words whose shift, less its noise, is largest in any pair of periods."""
-    promise = pl.col("shift") - pl.col("noise")
+    promise = (pl.col("shift") - pl.col("noise")).alias("promise")
     words = screened.filter(pl.col("word").is_in(eligible.to_list())).group_by("word").agg(promise.max())
     count = max(LEAST_LEADERS, round(share * len(words)))
-    chosen = words.sort("shift", "word", descending=[True, False])["word"].head(count)
+    chosen = words.sort("promise", "word", descending=[True, False])["word"].head(count)
     return screened.with_columns(is_leader=pl.col("word").is_in(chosen.to_list())).sort(*PAIR, -promise, "word")

@@ -17,7 +17,7 @@ from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.contextual.matrices import Block
 from lsc_platform.contextual.metrics import KEY_SCHEMA, apd_and_prt, mean_cosine
 from lsc_platform.controls.drift import p_of_usual_drift
-from lsc_platform.controls.relabelling import MIN_UNITS, Comparison, matched_means, p_values, unit_means
+from lsc_platform.controls.relabelling import MIN_UNITS, Comparison, Sample, matched, p_values, weighted_means
 from lsc_platform.files.digests import derive_seed
 
 BOOTSTRAP_DRAWS = 400
@@ -66,7 +66,8 @@ def permutation_test(block: Block, seed: int, usual: pl.DataFrame | None = None)
     vectors, units = unit_rows(block.vectors), block.usages["unit"].to_numpy()
     rows, tests, drift_p_values = [], list[Comparison | None](), []
     for *key, before, after in block.comparisons():
-        earlier, later = (unit_means(vectors[span], units[span]) for span in (before, after))
+        samples = [Sample(vectors[span], units[span]) for span in (before, after)]
+        earlier, later = (sample.means() for sample in samples)
         if min(len(earlier), len(later)) < 2:
             continue
         comparison, is_testable = Comparison.of_centres(earlier, later), min(len(earlier), len(later)) >= MIN_UNITS
@@ -74,8 +75,8 @@ def permutation_test(block: Block, seed: int, usual: pl.DataFrame | None = None)
         interval = [end / within for end in _interval(comparison, seed)] if is_testable else [None, None]
         shift, drift = comparison.observed, usual_shifts.get(tuple(key), 0.0)
         rows.append((*key, shift / within, *interval, drift / within))
-        tests.append(Comparison.of_centres(*matched_means(vectors, units, before, after)) if is_testable else None)
-        drift_p_values.append(p_of_usual_drift(earlier, later, shift, drift) if is_testable and drift else 0.0)
+        tests.append(Comparison.of_centres(*weighted_means(*matched(*samples))) if is_testable else None)
+        drift_p_values.append(p_of_usual_drift(*weighted_means(*samples), drift) if is_testable and drift else 0.0)
     table = pl.DataFrame(rows, schema=_SCHEMA, orient="row")
     return table.with_columns(p_value=pl.Series(p_values(tests, seed, drift_p_values), dtype=pl.Float64))
 

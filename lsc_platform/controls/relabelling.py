@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from math import comb
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -22,6 +22,8 @@ _ENOUGH_MATCHES = 20
 _LEAST_BATCHES, _MOST_BATCHES = 10, 1_000
 # Multiplications that the extreme words of one call share. The more of them there are, the larger a p will do.
 _BUDGET = 1e10
+# With this many usages, their scatter adds as much to a document's mean as its own habits do.
+_HALF_WEIGHT_USAGES = 4
 
 
 def unit_means(values: Array, units: Array) -> Array:
@@ -30,23 +32,44 @@ def unit_means(values: Array, units: Array) -> Array:
     return np.asarray((members / members.sum(axis=1, keepdims=True)).astype(np.float32) @ values)
 
 
-def matched_means(values: Array, units: Array, earlier: slice, later: slice) -> tuple[Array, Array]:
-    """Each period's unit means, from units cut to sizes like the other period's.
+class Sample(NamedTuple):
+    """A word's usages in one period: a row of `values` for each, and the unit that it comes from."""
+
+    values: Array
+    units: Array
+
+    def means(self) -> Array:
+        return unit_means(self.values, self.units)
+
+    def sizes(self) -> Array:
+        return np.unique(self.units, return_counts=True)[1]
+
+
+def matched(earlier: Sample, later: Sample) -> tuple[Sample, Sample]:
+    """Each period's units, cut to sizes like the other period's.
 
     A mean of few usages is noisy. Where one period's documents have fewer usages of the word than the other's, they
     would stand out from any random deal though nothing had changed.
     """
-    before, after = (np.unique(units[span], return_counts=True)[1] for span in (earlier, later))
-    return _cut_means(values[earlier], units[earlier], after), _cut_means(values[later], units[later], before)
+    return _cut(earlier, later.sizes()), _cut(later, earlier.sizes())
 
 
-def _cut_means(values: Array, units: Array, other_sizes: Array) -> Array:
+def _cut(sample: Sample, other_sizes: Array) -> Sample:
     """Each unit keeps at most as many rows as the other period's unit at the same quantile has."""
-    members = np.unique(units)[:, None] == units
+    members = np.unique(sample.units)[:, None] == sample.units
     ranks = np.argsort(np.argsort(members.sum(axis=1), kind="stable"))
     caps = np.sort(other_sizes)[(2 * ranks + 1) * len(other_sizes) // (2 * len(ranks))]
     is_kept = (members & (members.cumsum(axis=1) <= caps[:, None])).any(axis=0)  # the sample's order is random
-    return unit_means(values[is_kept], units[is_kept])
+    return Sample(sample.values[is_kept], sample.units[is_kept])
+
+
+def weighted_means(earlier: Sample, later: Sample) -> tuple[Array, Array]:
+    """Each unit's mean, drawn towards the middle of all the more, the fewer usages it rests on."""
+    means, sizes = np.vstack([earlier.means(), later.means()]), np.concatenate([earlier.sizes(), later.sizes()])
+    weights = sizes / (sizes + _HALF_WEIGHT_USAGES)
+    middle = np.average(means, axis=0, weights=weights)
+    drawn = middle + (weights / weights.mean())[:, None] * (means - middle)
+    return drawn[: len(earlier.sizes())], drawn[len(earlier.sizes()) :]
 
 
 @dataclass(frozen=True)

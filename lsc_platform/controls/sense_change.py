@@ -9,7 +9,7 @@ from lsc_platform.contextual.matrices import Block
 from lsc_platform.contextual.metrics import KEY_SCHEMA
 from lsc_platform.contextual.novelty import novelty
 from lsc_platform.contextual.senses import MIN_SENSE_DOCUMENTS, Senses, find_senses
-from lsc_platform.controls.relabelling import MIN_UNITS, Comparison, matched_means, p_values, unit_means
+from lsc_platform.controls.relabelling import MIN_UNITS, Comparison, Sample, matched, p_values, weighted_means
 from lsc_platform.controls.statistics import SIGNIFICANCE, with_q_values
 from lsc_platform.study.periods import PAIR
 
@@ -38,14 +38,16 @@ def compare_senses(block: Block, seed: int) -> tuple[Senses, pl.DataFrame]:
     share_tests, breadth_tests = list[Comparison | None](), list[Comparison | None]()
     for *key, earlier, later in block.comparisons():
         moved = float(np.abs(one_hot[earlier].mean(axis=0) - one_hot[later].mean(axis=0)).sum() / 2)
-        before, after = (unit_means(one_hot[span], units[span]) for span in (earlier, later))
+        shares = [Sample(one_hot[span], units[span]) for span in (earlier, later)]
+        before, after = (sample.means() for sample in shares)
         if min(len(before), len(after)) < MIN_UNITS or min(len(units[earlier]), len(units[later])) < MIN_USAGES:
             share_tests.append(None)
             breadth_tests.append(None)
             rows.append((*key, None, None, moved, None))
             continue
-        spreads = Comparison.of_spreads(*matched_means(vectors, units, earlier, later))
-        share_tests.append(Comparison.of_centres(*matched_means(one_hot, units, earlier, later)))
+        alike = matched(*(Sample(vectors[span], units[span]) for span in (earlier, later)))
+        spreads = Comparison.of_spreads(*(sample.means() for sample in alike))
+        share_tests.append(Comparison.of_centres(*weighted_means(*matched(*shares))))
         breadth_tests.append(spreads)
         breadth = "widening" if spreads.observed > 0 else "narrowing"
         is_seen = novelty(vectors, units, earlier, later) > _NOVEL * block.geometry.sense_distance

@@ -157,7 +157,7 @@ class Contextual(Settings):
     @classmethod
     def _sense_has_its_own_defaults(cls, given: Any) -> Any:
         if isinstance(given, dict) and _is_sense(str(given.get("model"))):
-            return {"usages": 60, "min_count": 20, "skip_most_frequent": 0} | given
+            return {"usages": 100, "min_count": 20, "skip_most_frequent": 0} | given
         return given
 
     @model_validator(mode="after")
