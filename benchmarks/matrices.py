@@ -59,7 +59,7 @@ def run(folder):
     with Workers() as workers:
         for name, function in stages.items():
             started = time.perf_counter()
-            workers.map(name, [partial(on_loaded, function, chunk) for chunk in matrices.chunks("unit")])
+            workers.map(name, [partial(on_loaded, function, chunk) for chunk in matrices.chunks()])
             print(f"{name}: {time.perf_counter() - started:.1f} s")
 
 

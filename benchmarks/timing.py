@@ -34,3 +34,10 @@ def measure(*command, env=None):
 
 def lsc(*arguments, env=None):
     return measure(sys.executable, "-m", "lsc_platform", *arguments, env=env)
+
+
+def seconds_of(work):
+    """Of a function or a command. Its output is read, as grep stops at the first match when nobody does."""
+    started = time.perf_counter()
+    work() if callable(work) else subprocess.run(work, stdout=subprocess.PIPE, check=True)
+    return time.perf_counter() - started

@@ -28,6 +28,7 @@ TOPICS = [
 ]
 TOPIC_WORDS = [topic.split() for topic in TOPICS]
 PLANTED = "bank"  # a word of the first topic before 1900, and of the second after
+GUESTS = ["habit", "slogan", "newcomer"]  # words of no topic, which a test puts where it likes
 LINKS = ["of the", "and the", "with the", "in the", "from the", "was the"]
 PERIODS = ["1800-1899", "1900-1999"]
 SMALL_SGNS = {"dimensions": 8, "window": 6, "epochs": 20, "sample": 0}
@@ -43,6 +44,22 @@ def made_up_text(year, seed, sentences=60):
         links = generator.choice(LINKS, 3)
         lines.append(f"The {words[0]} {links[0]} {words[1]} {links[1]} {words[2]} {links[2]} {words[3]}.")
     return " ".join(lines)
+
+
+def sentence_about(topic, generator, word=None):
+    words = list(generator.choice(TOPIC_WORDS[topic], 4, replace=False))
+    if word:
+        words[generator.integers(4)] = word
+    links = generator.choice(LINKS, 3)
+    return f"The {words[0]} {links[0]} {words[1]} {links[1]} {words[2]} {links[2]} {words[3]}."
+
+
+def text_with(topics, seed, filler=36, each=4):
+    """Sentences on any topic, and `each` for every word of `topics` on its own."""
+    generator = np.random.default_rng(seed)
+    lines = [sentence_about(topic, generator) for topic in generator.integers(len(TOPICS), size=filler)]
+    lines += [sentence_about(topic, generator, word) for word, topic in topics.items() for _ in range(each)]
+    return " ".join(generator.permutation(lines))
 
 
 @dataclass

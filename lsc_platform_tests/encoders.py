@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.linear_model import Ridge
 
 from lsc_platform.contextual.sense.weights import Base, save_weights
-from lsc_platform_tests.corpora import LINKS, PLANTED, TOPIC_WORDS, TOPICS, made_up_text
+from lsc_platform_tests.corpora import GUESTS, LINKS, PLANTED, TOPIC_WORDS, TOPICS, made_up_text
 
 
 def save_tiny_encoder(folder, markers=()):
@@ -14,7 +14,7 @@ def save_tiny_encoder(folder, markers=()):
     from transformers import BertConfig, BertModel, BertTokenizer
 
     letters = ascii_letters + digits + punctuation
-    words = " ".join([*TOPICS, *LINKS, PLANTED, "The"]).split()
+    words = " ".join([*TOPICS, *LINKS, PLANTED, "The", *GUESTS]).split()
     tokens = dict.fromkeys(
         ["[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]", *letters, *(f"##{each}" for each in letters), *words]
     )
@@ -30,6 +30,8 @@ def save_tiny_encoder(folder, markers=()):
     # In place of training: a topic's words start alike, and each layer mixes in the sentence's mean.
     for words in TOPIC_WORDS:
         model.embeddings.word_embeddings.weight.data[tokenizer.convert_tokens_to_ids(words)] += 0.1 * torch.randn(32)
+    embeddings = model.embeddings.word_embeddings.weight.data
+    embeddings[tokenizer.convert_tokens_to_ids(GUESTS)] = embeddings[tokenizer.convert_tokens_to_ids(PLANTED)].clone()
     for layer in model.encoder.layer:
         layer.attention.self.value.weight.data = torch.eye(32)
         layer.attention.output.dense.weight.data = 0.4 * torch.eye(32)

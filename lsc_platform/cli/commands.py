@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
+from lsc_platform.cli import asking
 from lsc_platform.cli.options import ClusterOption, DeviceOption, StudyName, WorkersOption
 from lsc_platform.files.faults import as_user_error
 from lsc_platform.study.folder import DataFolder
@@ -73,6 +74,12 @@ def new(
         str | None, typer.Option("--format", help="The corpus's format. Default: by its files.")
     ] = None,
     metadata: Annotated[Path | None, typer.Option(help="A table that dates the files.")] = None,
+    join_on: Annotated[
+        str | None, typer.Option(help="That table's columns to join on. Default: the file's name.")
+    ] = None,
+    name_pattern: Annotated[
+        str | None, typer.Option(help='Metadata in file names: "{country}_{session}_{year}".')
+    ] = None,
     date_column: Annotated[str | None, typer.Option(help="Default: date, or year.")] = None,
     date_from: Annotated[
         str | None, typer.Option(help="Date by the document, name or folder alone, where they disagree.")
@@ -88,6 +95,8 @@ def new(
 
     given = {
         "format": source_format,
+        "name_pattern": name_pattern,
+        "join_on": join_on and join_on.split(","),
         "date_column": date_column,
         "date_from": date_from,
         "text_column": text_column,
@@ -127,18 +136,9 @@ def status(
     print_assets(study, DataFolder.locate()) if study else print_studies(DataFolder.locate())
 
 
-@app.command()
-def word(
-    study: StudyName,
-    word: Annotated[str, typer.Argument(help="A lemma such as spirit, or a word such as spirit_noun.")],
-    language: Annotated[str | None, typer.Option(help="Default: the one where it is commonest.")] = None,
-) -> None:
-    """Show a word's scores, neighbours, senses and sentences."""
-    from lsc_platform.api import Results
-    from lsc_platform.cli.word import print_word
-    from lsc_platform.defs.planner import Planner
-
-    print_word(Results.of(Planner.load(study, DataFolder.locate())), word, language)
+app.command()(asking.word)
+app.command()(asking.search)
+app.command()(asking.show)
 
 
 @app.command()

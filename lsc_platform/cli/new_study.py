@@ -9,6 +9,7 @@ import loky
 import polars as pl
 import tomlkit
 from pydantic import ValidationError
+from pydantic_core import ErrorDetails
 
 from lsc_platform.cli.printing import print_table, say
 from lsc_platform.contextual.forecast import forecast
@@ -21,8 +22,6 @@ from lsc_platform.study.languages import base_code
 from lsc_platform.study.loading import PRESETS, check_name, read_study, study_files
 from lsc_platform.study.periods import Span
 from lsc_platform.study.schema import Source
-
-_WORDS_FOR_FULL_MODEL = 4_000_000
 
 
 def create_study(
@@ -58,6 +57,11 @@ def create_study(
     say(f"\nWrote {target}, with the periods {', '.join(study.periods)}. Edit it as you like, then: lsc run {name}")
 
 
+def _option_fault(fault: ErrorDetails) -> str:
+    options = [f"--{key}".replace("_", "-") for key in fault["loc"][:1]]
+    return ": ".join([*options, fault["msg"].removeprefix("Value error, ")])
+
+
 def _located(path: Path, folder: DataFolder) -> Path:
     """A path as typed in the shell, or else as a study file would have it."""
     return path.absolute() if path.exists() or not folder.resolve(str(path)).exists() else folder.resolve(str(path))
@@ -72,11 +76,13 @@ def _propose(folder: DataFolder, path: Path, language: str | None, metadata: Pat
         "format": given.get("format") or guess_format(path),
         "path": _relative(path, folder),
     } | given
+    if metadata:
+        settings["metadata"] = _relative(_located(metadata, folder), folder)
     try:
         source = Source.model_validate(settings)
     except ValidationError as error:
-        raise UserError("; ".join(f"--{fault['loc'][0]}: {fault['msg']}" for fault in error.errors())) from None
-    if table := _located(metadata, folder) if metadata else find_metadata(path, source):
+        raise UserError("; ".join(map(_option_fault, error.errors()))) from None
+    if not metadata and (table := find_metadata(path, source)):
         settings["metadata"] = _relative(table, folder)
     try:
         found = survey(Source.model_validate(settings), folder)
@@ -89,21 +95,10 @@ def _propose(folder: DataFolder, path: Path, language: str | None, metadata: Pat
     if garbled := garbled_characters(pl.Series(found.samples, dtype=pl.String)):
         say(f"\n{garbled:,} characters of a sample look wrongly decoded. If the texts are not UTF-8, give --encoding.")
     periods, language = found.halves(), language or found.language
-    annotated = found.annotated_words / found.words.total()
-    if annotated > 0.5:
-        annotator, fallback = "source", best_annotator(base_code(language)) if annotated < 0.99 else None
-    else:
-        annotator, fallback = best_annotator(base_code(language)), None
+    annotator, fallback = found.annotators(language)
     say(f"\nFormat: {source.format}. Language: {language}. Annotator: {annotator}.")
     say(forecast([found.words.total() // len(periods)] * len(periods), loky.cpu_count()))
-    return _fill(
-        periods,
-        language,
-        settings,
-        annotator,
-        fallback,
-        300 if found.words.total() >= _WORDS_FOR_FULL_MODEL else 100,
-    )
+    return _fill(periods, language, settings, annotator, fallback, found.dimensions)
 
 
 def _print_decades(found: Survey) -> None:

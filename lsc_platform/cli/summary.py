@@ -15,7 +15,7 @@ def print_summary(planner: Planner, until: str | None) -> None:
     planned = set(planner.lineage.with_upstream(planner.lineage.targets(until)))
     built = Artefacts(tuple(item for item in planner.current() if item.node in planned))
     for item in built.all("ranked_change"):
-        _print_top(item.node.language or "", item.table())
+        _print_top(item.node.language or "", built.of(item.node.language or ""))
     if "ranked_change" not in built:
         for item in built.all("sgns_change"):
             top = (
@@ -45,13 +45,20 @@ def print_failed_checks(artefacts: Artefacts) -> None:
     print_table("Checks that failed", ["asset", "finding"], rows)
 
 
-def _print_top(language: str, ranked: pl.DataFrame) -> None:
-    if ranked.is_empty():
+def _print_top(language: str, own: Artefacts) -> None:
+    ranked, points = own.result("ranked_change"), own.result("change_points")
+    if ranked is None or ranked.is_empty():
         return
     earlier, later = ranked.select("period_from", "period_to").row(0)
-    shown = ranked.filter(~pl.col("set_apart"), method="consensus", period_from=earlier, period_to=later)
+    shown = ranked.filter(~pl.col("set_apart"), method="consensus", period_from=earlier, period_to=later).head(
+        _TOP_WORDS
+    )
+    if points is not None:
+        turns = points.unique("word", keep="first").select("word", pl.col("year").cast(pl.String))
+        shown = shown.join(turns, on="word", how="left", maintain_order="left")
     is_tested = ranked["q_value"].is_not_null().any()
-    tests = {"q_value": "q", "moved": "what moved"} if is_tested else {}
-    columns = {"rank": "", "word": "word", "score": "size", **tests, "count_from": earlier, "count_to": later}
+    found = {"q_value": "q", "moved": "what moved", "year": "when", "explained_by": "explained by"}
+    found = {name: title for name, title in found.items() if name in shown and shown[name].count()}
+    columns = {"rank": "", "word": "word", "score": "size", **found, "count_from": earlier, "count_to": later}
     title = f"Most changed in {language}, {earlier} to {later}" + ("" if is_tested else " (not tested against chance)")
-    print_table(title, list(columns.values()), shown.head(_TOP_WORDS).select(list(columns)).rows())
+    print_table(title, list(columns.values()), shown.select(list(columns)).rows())

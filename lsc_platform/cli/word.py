@@ -1,11 +1,15 @@
 """`lsc word`."""
 
-from typing import Any
+from textwrap import shorten
+from typing import Any, Literal
 
 from rich.text import Text
 
-from lsc_platform.api import Results
+from lsc_platform.api import Evidence, Results
 from lsc_platform.cli.printing import plain, print_table, say
+from lsc_platform.controls.statistics import SIGNIFICANCE
+from lsc_platform.follow_up.sides import THE_REST
+from lsc_platform.study.periods import Span
 
 
 def _quotation(usage: dict[str, Any]) -> Text:
@@ -22,24 +26,84 @@ def _between(row: dict[str, Any]) -> str:
     return f"{row['period_from']} to {row['period_to']}"
 
 
-def print_word(results: Results, asked: str, language: str | None) -> None:
-    (language, word), *others = results.find(asked, language)
-    found, periods = results.word(word, language), results.study.periods
-    say(f"{word} ({language})", "bold")
+def _side(row: dict[str, Any]) -> str:
+    return f"not {row['group']}" if row["side"] == THE_REST else str(row["side"])
+
+
+def _print_timeline(found: Evidence) -> None:
+    shares: dict[int, list[dict[str, Any]]] = {}
+    for row in found.sense_timeline:
+        shares.setdefault(row["year_from"], []).append(row)
+    senses, rows = sorted({row["sense"] for row in found.sense_timeline}), []
+    for row in found.frequency_timeline:
+        own = shares.get(row["year_from"], [])
+        rate = f"{row['per_million']:,.0f} ({row['per_million_low']:,.0f}-{row['per_million_high']:,.0f})"
+        parts = [f"{each['share']:.0%} ({100 * each['share_low']:.0f}-{100 * each['share_high']:.0f})" for each in own]
+        read = [own[0]["sampled"], *parts] if own else [None] * (len(senses) + 1)
+        rows.append((Span(row["year_from"], row["year_to"]).label, row["count"], rate, *(read if senses else [])))
+    header = ["years", "count", "per million", *(["read", *(f"sense {sense}" for sense in senses)] if senses else [])]
+    print_table("Timeline, with 95% intervals", header, rows)
+
+
+def _print_follow_ups(found: Evidence) -> None:
+    print_table(
+        "Is it only the mix of texts?",
+        ["periods", "column", "finding", "share left"],
+        [(_between(row), row["column"], row["finding"], row["kept"]) for row in found.confounds],
+    )
+    print_table(
+        "Between groups, given time",
+        ["group", "against", "method", "rank", "score", "q"],
+        [
+            tuple(row[key] for key in ("group", "other", "method", "rank", "score", "q_value"))
+            for row in found.group_change
+        ],
+    )
+    print_table(
+        "Senses in each group",
+        ["sense", "group", "share", "typical sentence"],
+        [
+            (
+                row["sense"],
+                _side(row),
+                f"{row['share']:.0%} ({row['usages']})",
+                shorten(row["typical_sentence"] or "", 240),
+            )
+            for row in found.group_senses
+        ],
+    )
+
+
+def _print_verdict(results: Results, found: Evidence) -> None:
+    periods, name = results.study.periods, results.study.name
     for caveat in results.caveats:
         say(caveat, "yellow")
     for score in found.scores:
         if (score["period_from"], score["period_to"]) == (periods[0], periods[-1]):
             say(score["reading"])
     if "ranked_change" not in results.tables:
-        say(f"There is no current ranking. Run: lsc run {results.study.name}")
+        say(f"There is no current ranking. Run: lsc run {name}")
+    elif " " in found.word:
+        say(f'It is not ranked. To count it as one word, add phrases = ["{found.word}"] at the top of the study file.')
     elif not found.scores:
         say(
             f"There is too little data to rank it. That takes {results.study.controls.min_count} uses in each of two "
             "periods, and 20 such words."
         )
+    for row in found.vocabulary_change[:1]:
+        if row["q_value"] is not None and row["q_value"] < SIGNIFICANCE:
+            say("It {change}: {count_from:,} uses in {period_from}, and {count_to:,} in {period_to}.".format(**row))
+    for point in found.change_points:
+        say(point["reading"])
     if failed := results.failed_checks:
-        say(f"Read with care: {len(failed)} of the study's checks failed. See: lsc status {results.study.name}")
+        say(f"Read with care: {len(failed)} of the study's checks failed. See: lsc status {name}")
+
+
+def print_word(results: Results, asked: str, language: str | None, by: Literal["year", "decade"] | None) -> None:
+    (language, word), *others = results.find(asked, language)
+    found, periods = results.word(word, language, by), results.study.periods
+    say(f"{word} ({language})", "bold")
+    _print_verdict(results, found)
     print_table("Flags", ["", ""], [(flag["flag"], flag["evidence"]) for flag in found.flags])
     print_table(
         "Scores",
@@ -63,6 +127,7 @@ def print_word(results: Results, asked: str, language: str | None) -> None:
         ["period", "count", "documents", "per million"],
         [tuple(row.values()) for row in found.frequencies],
     )
+    _print_timeline(found)
     near = {period: [row["neighbour"] for row in found.neighbours if row["period"] == period] for period in periods}
     print_table(
         "Nearest neighbours",
@@ -78,11 +143,13 @@ def print_word(results: Results, asked: str, language: str | None) -> None:
         shares = [row for row in found.sense_shares if row["sense"] == sense]
         title = f"Sense {sense}: " + ", ".join(f"{row['share']:.0%} in {row['period']}" for row in shares)
         rows = [
+            ("name", shares[0].get("name")),
             ("like", shares[0].get("substitutes")),
             ("near", shares[0]["context_words"]),
             *((row["period"], _quotation(row)) for row in found.sense_examples if row["sense"] == sense),
         ]
         print_table(title, ["", ""], [row for row in rows if row[1]])
+    _print_follow_ups(found)
     origin = [("etymon", row["etymon"]) for row in found.etymology] + [
         (row["language"], row["cognate"]) for row in found.cognates
     ]

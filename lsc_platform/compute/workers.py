@@ -1,11 +1,12 @@
 """Map work over shards, replicas and batches: in local processes, or on a Dask cluster."""
 
+import os
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
 from contextlib import ExitStack
-from typing import Any, Literal, Self, TypeVar
+from typing import Any, Literal, Self, TypeVar, cast, get_args
 
 import loky
 
@@ -19,6 +20,12 @@ Device = Literal["auto", "cuda", "mps", "cpu"]
 KILLED = "A process was killed, most likely for lack of memory. Run again with fewer --workers; finished work is kept."
 # Each process gets one core, so libraries must not start threads of their own.
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
+
+
+def known_device(name: str) -> Device:
+    if name not in get_args(Device):
+        raise UserError(f'"{name}" is no device. Use one of: {", ".join(get_args(Device))}.')
+    return cast(Device, name)
 
 
 class Workers:
@@ -40,6 +47,11 @@ class Workers:
         self._closing = ExitStack()
         self._closed = False
         self._starting = threading.Lock()
+
+    @classmethod
+    def from_environment(cls) -> Self:
+        """For work outside a run, which is small enough for this machine. LSC_DEVICE still counts."""
+        return cls(device=known_device(os.environ.get("LSC_DEVICE") or "auto"))
 
     def __enter__(self) -> Self:
         return self

@@ -52,3 +52,7 @@ def write_matrices(
 def lexicon(work: Work, usages: pl.DataFrame, checkpoint: Checkpoint, language: str) -> pl.DataFrame:
     """Each usage's `word` and `vector`."""
     return usages.select("word", vector=encode_usages(plainly_spelt(usages, language), checkpoint, work).matrix())
+
+
+def write_vectors(work: Work, usages: pl.DataFrame, checkpoint: Checkpoint, language: str, out: Path) -> None:
+    np.save(out / VECTORS_FILE, encode_usages(plainly_spelt(usages, language), checkpoint, work).matrix())

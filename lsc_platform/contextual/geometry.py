@@ -5,12 +5,19 @@ from dataclasses import dataclass
 from lsc_platform.contextual.checkpoints import Checkpoint
 from lsc_platform.contextual.tokenising import load_tokeniser
 
+_LABEL_REACH = 0.9
+
 
 @dataclass(frozen=True)
 class Geometry:
     pooling: str
     default_metric: str
     sense_distance: float  # groups of usages further apart than this mean cosine distance are different senses
+
+    @property
+    def label_reach(self) -> float:
+        """A usage further than this from all that the user has labelled has none of their senses."""
+        return _LABEL_REACH * self.sense_distance
 
 
 SENSE = Geometry("sense head", "apd3", 0.7)

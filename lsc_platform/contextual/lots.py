@@ -1,5 +1,6 @@
 """Seeded lots for tokens. The lowest lots of a word are its sample, whichever other words are asked for."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,14 +50,19 @@ class Lottery:
         return best
 
     def _lots(self, rows: Array) -> Array:
-        contents = np.array([int(content[:16], 16) for content in self.contents], np.uint64)
-        document_starts = self.ids.starts("document")
-        document = np.searchsorted(document_starts, rows, side="right") - 1
-        document_lots, document_start = _mixed(contents ^ np.uint64(self.seed))[document], document_starts[document]
-        own = _mixed(document_lots + (rows - document_start).astype(np.uint64))
-        if not self.by_sentence:
-            return own
-        sentence_starts = self.ids.starts("sentence")
-        sentence_start = sentence_starts[np.searchsorted(sentence_starts, rows, side="right") - 1]
-        shared = _mixed(_mixed(document_lots) + (sentence_start - document_start).astype(np.uint64))
-        return np.asarray((shared & ~_OWN_BITS) | (own & _OWN_BITS))
+        return lots_of(rows, self.ids.starts, self.contents, self.seed, self.by_sentence)
+
+
+def lots_of(rows: Array, starts: Callable[[str], Array], contents: list[str], seed: int, by_sentence: bool) -> Array:
+    """`starts` gives the first row of each "document" or "sentence". No lot depends on the other documents."""
+    digests = np.array([int(content[:16], 16) for content in contents], np.uint64)
+    document_starts = starts("document")
+    document = np.searchsorted(document_starts, rows, side="right") - 1
+    document_lots, document_start = _mixed(digests ^ np.uint64(seed))[document], document_starts[document]
+    own = _mixed(document_lots + (rows - document_start).astype(np.uint64))
+    if not by_sentence:
+        return own
+    sentence_starts = starts("sentence")
+    sentence_start = sentence_starts[np.searchsorted(sentence_starts, rows, side="right") - 1]
+    shared = _mixed(_mixed(document_lots) + (sentence_start - document_start).astype(np.uint64))
+    return np.asarray((shared & ~_OWN_BITS) | (own & _OWN_BITS))

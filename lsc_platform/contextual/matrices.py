@@ -8,6 +8,7 @@ from typing import Self, TypeVar
 
 import numpy as np
 import polars as pl
+import polars.selectors as cs
 
 from lsc_platform.compute.arrays import Array, read_block
 from lsc_platform.compute.work import Work
@@ -36,6 +37,13 @@ class Scaling:
         return np.asarray((vectors - self.mean) / self.deviation)
 
 
+def stored_geometry(artefacts: Artefacts, matrices: str = "usage_matrices") -> tuple[Geometry, Scaling | None]:
+    folders = [item.path for item in artefacts.all(matrices)]
+    if (folders[0] / BACKGROUND_FILE).exists():
+        return STANDARDISED, Scaling.fit(np.concatenate([np.load(path / BACKGROUND_FILE) for path in folders]))
+    return SENSE if (folders[0] / SENSE_MARK).exists() else MARKED, None
+
+
 @dataclass(frozen=True)
 class Block:
     """Usages and their vectors in memory, row by row, with those of one word and period together."""
@@ -53,6 +61,16 @@ class Block:
         for word, period, first, count in rows.agg(pl.first("at"), pl.len()).iter_rows():
             found.setdefault(word, {})[period] = slice(first, first + count)
         return found
+
+    @property
+    def units(self) -> Array:
+        """What stays together in a shuffle, such as a document."""
+        return self.usages["unit"].to_numpy()
+
+    @property
+    def strata(self) -> Array:
+        """What is held fixed, such as a genre."""
+        return self.usages["stratum"].to_numpy() if "stratum" in self.usages else np.zeros(len(self.usages), np.int64)
 
     def comparisons(self) -> list[tuple[str, str, str, slice, slice]]:
         """Word, two periods and the word's rows in each, wherever it has usages in both."""
@@ -77,12 +95,9 @@ class UsageMatrices:
     def open(cls, artefacts: Artefacts, sample: str = "usages", matrices: str = "usage_matrices") -> Self:
         """`sample` and `matrices` name the assets that hold the usages and their vectors."""
         folders = {period: item.path for period, item in artefacts.by_period(matrices).items()}
-        usages = pl.concat(item.table().with_row_index("row") for item in artefacts.all(sample))
-        files, first = {period: path / VECTORS_FILE for period, path in folders.items()}, next(iter(folders.values()))
-        scaling, geometry = None, SENSE if (first / SENSE_MARK).exists() else MARKED
-        if (first / BACKGROUND_FILE).exists():
-            backgrounds = [np.load(path / BACKGROUND_FILE) for path in folders.values()]
-            scaling, geometry = Scaling.fit(np.concatenate(backgrounds)), STANDARDISED
+        usages = pl.concat((item.table().with_row_index("row") for item in artefacts.all(sample)), how="diagonal")
+        files = {period: path / VECTORS_FILE for period, path in folders.items()}
+        geometry, scaling = stored_geometry(artefacts, matrices)
         return cls(usages.sort("word", maintain_order=True), files, scaling, geometry)
 
     def only(self, words: Sequence[str]) -> Self:
@@ -90,7 +105,7 @@ class UsageMatrices:
 
     def chunks(self, *columns: str) -> Iterator[Self]:
         """Parts that hold whole words, each small enough to load and to send to a worker."""
-        usages = self.usages.select("word", "period", "row", *columns)
+        usages = self.usages.select("word", "period", "row", cs.by_name("unit", "stratum", require_all=False), *columns)
         chunk = pl.col("at").first().over("word") // _USAGES_PER_CHUNK
         numbered = usages.with_row_index("at").with_columns(at=chunk)
         for part in numbered.partition_by("at", include_key=False):

@@ -104,8 +104,7 @@ def measure(block: Block) -> pl.DataFrame:
     distances = (np.maximum(1 - units[x] @ units[y].T, 0) for *_, x, y in comparisons)
     pairwise = np.array([[metric(each) for metric in PAIRWISE_METRICS.values()] for each in distances])
     values = np.hstack([apd_and_prt(block.vectors, spans), pairwise.reshape(-1, len(PAIRWISE_METRICS))])
-    documents = block.usages["unit"].to_numpy()
-    novelties = [novelty(units, documents, x, y) for *_, x, y in comparisons]
+    novelties = [novelty(units, block.units, x, y) for *_, x, y in comparisons]
     sizes = [
         size_of_change(apd, new, units[x], units[y])
         for apd, new, (*_, x, y) in zip(values[:, 0], novelties, comparisons, strict=True)

@@ -4,9 +4,11 @@ import numpy as np
 import polars as pl
 
 from lsc_platform.compute.arrays import unit_rows
+from lsc_platform.concordance.index import SPAN
+from lsc_platform.contextual.labelled import Labelled
 from lsc_platform.contextual.senses import Senses
-from lsc_platform.contextual.usages import SPAN
 from lsc_platform.corpus.tagsets import OPEN_CLASSES
+from lsc_platform.store.artefacts import Artefacts
 
 SUBSTITUTES, COLLOCATES, IN_A_NAME = 5, 6, 3
 COMMONEST_WORDS = 100  # which say nothing about a sense
@@ -60,6 +62,7 @@ def substitutes(centres: pl.DataFrame, lexicon: pl.DataFrame, words: pl.DataFram
         listed["pos"].fill_null("").to_numpy(),
     )
     senses = centres.join(words, on="word", how="left", maintain_order="left")
+    senses = senses.with_columns(pl.col("lemma").fill_null(pl.col("word")))  # a word of one period is in no list
     for some in senses.iter_slices(_SENSES_AT_ONCE):
         cosines = unit_rows(some["vector"].to_numpy() - middle) @ candidates.T
         for row, (lemma, pos) in zip(cosines, some.select("lemma", "pos").iter_rows(), strict=True):
@@ -92,3 +95,18 @@ def describe(senses: Senses, usages: pl.DataFrame, near: pl.DataFrame, alike: pl
         name=name,
         substitutes=listed("substitutes", SUBSTITUTES),
     )
+
+
+def name_senses(
+    inputs: Artefacts, senses: Senses, usages: pl.DataFrame, company: pl.DataFrame, labelled: Labelled | None
+) -> pl.DataFrame:
+    """The table `senses`, named with the study's unflagged words, or as the user has named them."""
+    flags, words = inputs.table("noise_flags"), inputs.table("lemma_lists").select("word", "lemma", "pos")
+    near = collocates(usages, company, inputs.table("frequencies").join(flags, on="word", how="anti"))
+    known = [item.table("lexicon") for item in inputs.all("usage_matrices") if item.table_path("lexicon").exists()]
+    alike = None
+    if known:
+        lexicon = pl.concat(known).join(flags, on="word", how="anti", maintain_order="left")
+        alike = substitutes(senses.centres, lexicon, words)
+    table = describe(senses, usages, near, alike)
+    return table.update(labelled.table_of_names(), on=_SENSE, maintain_order="left") if labelled else table

@@ -9,6 +9,7 @@ import sklearn
 from sklearn.cluster import AgglomerativeClustering
 
 from lsc_platform.compute.arrays import Array, unit_rows
+from lsc_platform.contextual.labelled import Labelled
 from lsc_platform.contextual.matrices import Block
 
 MIN_SENSE_USAGES = 3
@@ -28,10 +29,11 @@ class Senses:
     shares: pl.DataFrame  # of each sense in each period
     assigned: pl.DataFrame  # each usage's `sense`, `typicality` and whether it `is_sure`
     centres: pl.DataFrame  # each sense's mean `vector`
+    inventories: pl.DataFrame
 
     @classmethod
     def joined(cls, parts: list["Senses"]) -> "Senses":
-        return cls(*(pl.concat(getattr(part, name) for part in parts) for name in ("shares", "assigned", "centres")))
+        return cls(*(pl.concat(getattr(part, name) for part in parts) for name in vars(parts[0])))
 
 
 def cluster(distances: Array, threshold: float) -> Array:
@@ -71,14 +73,12 @@ class _Assignment(NamedTuple):
     is_scarce: Array
 
 
-def _assign(vectors: Array, sizes: list[int], threshold: float) -> _Assignment:
-    """One word's usages. `sizes` are the periods' samples."""
-    distances = np.maximum(1 - vectors @ vectors.T, 0)
-    labels = cluster(distances, threshold)
-    senses, is_scarce = np.arange(labels.max() + 1), _is_scarce(labels, sizes)
+def _assign(distances: Array, labels: Array, sizes: list[int], threshold: float) -> _Assignment:
+    """One word's usages, with their senses from 0. `sizes` are the periods' samples."""
+    senses, is_scarce = np.unique(labels), _is_scarce(labels, sizes)
     to_senses, is_own = _distances_to_senses(distances, labels, senses), labels[:, None] == senses
     own, nearest_other = to_senses[is_own], np.where(is_own, np.inf, to_senses).min(axis=1)
-    medians = np.array([np.median(own[labels == sense]) for sense in senses])[labels]
+    medians = np.array([np.median(own[labels == sense]) for sense in senses])[is_own.argmax(axis=1)]
     is_inside = own <= np.where(is_scarce, medians, np.maximum(_FRINGE * medians, threshold / 3))
     is_clear = own <= _SURE_RATIO * np.minimum(nearest_other, threshold)
     return _Assignment(labels + 1, 1 - own, is_inside & is_clear, is_scarce)
@@ -108,21 +108,34 @@ def _centres(usages: pl.DataFrame, vectors: Array) -> pl.DataFrame:
     return members.select(*_SENSE, vector=np.stack([vectors[rows].mean(axis=0) for rows in members["at"].to_list()]))
 
 
-def find_senses(block: Block) -> Senses:
-    """`unit` tells each usage's document."""
+def find_senses(block: Block, labelled: Labelled | None = None) -> Senses:
+    """By the user's labels where a word has any, and else by clustering."""
     vectors, count = unit_rows(block.vectors), len(block.usages)
     senses, typicality = np.zeros(count, np.int64), np.zeros(count)
     is_central, is_scarce = np.zeros(count, bool), np.zeros(count, bool)
-    for periods in block.groups.values():
+    threshold, defined = block.geometry.sense_distance, []
+    for word, periods in block.groups.items():
         rows, sizes = np.r_[*periods.values()], [span.stop - span.start for span in periods.values()]
-        found = _assign(vectors[rows], sizes, block.geometry.sense_distance)
+        distances = np.maximum(1 - vectors[rows] @ vectors[rows].T, 0)
+        if labelled and word in labelled:
+            inventory = labelled.inventory(word, vectors[rows], block.geometry.label_reach)
+            defined.append(inventory.rows(word))
+            labels = inventory.assign(vectors[rows])[0] - 1
+        else:
+            labels = cluster(distances, threshold)
+        found = _assign(distances, labels, sizes, threshold)
         senses[rows], typicality[rows], is_central[rows], is_scarce[rows] = found
     usages = block.usages.with_columns(sense=senses, typicality=typicality, is_central=is_central, is_scarce=is_scarce)
     documents = pl.col("unit").filter("is_central").n_unique().over(*_SENSE, "period")
     usages = usages.with_columns(is_attested=documents >= MIN_SENSE_DOCUMENTS)
     is_sure = pl.col("is_central") & (pl.col("is_attested") | ~pl.col("is_scarce"))
+    centres = _centres(usages, vectors)
+    clustered = centres.filter(pl.col("word").is_in([rows["word"][0] for rows in defined]).not_())
     return Senses(
         _shares(usages, block.periods),
         usages.select("word", "period", "row", "sense", "typicality", is_sure=is_sure),
-        _centres(usages, vectors),
+        centres,
+        pl.concat(
+            [clustered.with_columns(reach=pl.lit(None, pl.Float64), unassigned=pl.lit(None, pl.Int64)), *defined]
+        ),
     )

@@ -8,15 +8,15 @@ import numpy as np
 import polars as pl
 
 from lsc_platform.compute.arrays import Array
+from lsc_platform.concordance.index import SPAN
 from lsc_platform.contextual.lots import NOT_WANTED, Lottery
-from lsc_platform.corpus.token_table import shard_path
+from lsc_platform.corpus.metadata_columns import with_metadata_columns
+from lsc_platform.corpus.token_table import MAX_CONTEXT_CHARACTERS, shard_path
 from lsc_platform.corpus.typography import plain_form, plain_spelling
 from lsc_platform.lexicon.word_ids import NO_WORD, WordIds
 from lsc_platform.store.artefacts import Artefacts
 
-MAX_CONTEXT_CHARACTERS = 2_500
 USAGE_INPUTS = ("corpus", "tokens", "word_ids")
-SPAN = 5  # tokens on each side that are near
 _SPACES = str.maketrans("\n\r\t", "   ")
 _SCHEMA = pl.Schema(
     {
@@ -67,6 +67,10 @@ class PeriodText:
         ).filter(pl.col("id") != NO_WORD)
         return near.select("usage", "row", word=self.ids.words().gather(near["id"]))
 
+    def metadata(self) -> pl.DataFrame:
+        """Each `document`'s metadata, as columns."""
+        return with_metadata_columns(self.documents("document", "metadata"))
+
     def fetch(self, drawn: pl.DataFrame) -> pl.DataFrame:
         """The drawn usages with their sentences and documents."""
         return drawn.join(self._fetch(drawn["row"].to_numpy()), on="row", maintain_order="left").drop("row")
@@ -86,14 +90,18 @@ class PeriodText:
             self.ids.starts("shard"),
             self.ids.starts("sentence"),
         )
-        found = [_SCHEMA.to_frame()]
+        found, merged = [_SCHEMA.to_frame()], self.ids.merged()
         for number, wanted in enumerate(np.split(rows, np.searchsorted(rows, shard_starts[1:-1]))):
             if len(wanted):
                 sentence = np.searchsorted(sentence_starts, wanted, side="right") - 1
-                places = np.stack([wanted, sentence_starts[sentence], sentence_starts[sentence + 1] - 1])
+                extents = pl.Series(wanted).replace_strict(merged["row"], merged["extent"], default=1).to_numpy()
+                places = np.stack(
+                    [wanted, wanted + extents - 1, sentence_starts[sentence], sentence_starts[sentence + 1] - 1]
+                )
                 found.append(self._read_shard(number, wanted, places - shard_starts[number]))
         described = self.documents("document", "name", "date").rename({"name": "document_name"})
-        return pl.concat(found).join(described, on="document", maintain_order="left")
+        usages = pl.concat(found).join(described, on="document", maintain_order="left")
+        return usages.join(merged.drop("extent"), on="row", how="left", maintain_order="left")
 
     def _read_shard(self, number: int, rows: Array, places: Array) -> pl.DataFrame:
         tokens = pl.read_parquet(
@@ -102,20 +110,18 @@ class PeriodText:
         texts = dict(
             pl.read_parquet(shard_path(self.texts, number), columns=["document", "text"], glob=False).iter_rows()
         )
-        target, first, last = places
+        target, target_last, first, last = places
+        targets = tokens[target].with_columns(end=tokens["end"][target_last], is_phrase=target_last > target)
         found = []
-        for row, (document, start, end, form), begins, ends in zip(
-            rows.tolist(),
-            tokens[target].iter_rows(),
-            tokens["start"][first],
-            tokens["end"][last],
-            strict=True,
+        for row, (document, start, end, form, is_phrase), begins, ends in zip(
+            rows.tolist(), targets.iter_rows(), tokens["start"][first], tokens["end"][last], strict=True
         ):
             begins, ends = (
                 max(begins, start - MAX_CONTEXT_CHARACTERS),
                 min(ends, end + MAX_CONTEXT_CHARACTERS),
             )
             sentence = texts[document][begins:ends].translate(_SPACES)
+            form = " ".join(texts[document][start:end].split()) if is_phrase else form
             found.append((row, sentence, start - begins, end - begins, form, document, begins))
         return pl.DataFrame(found, schema=_SCHEMA, orient="row")
 
@@ -123,10 +129,11 @@ class PeriodText:
 def plainly_spelt(usages: pl.DataFrame, language: str) -> pl.DataFrame:
     """The usages as an encoder reads them. A long s or a printer's hyphen would else tell the periods apart."""
     rows, respelt = [], {each for each in usages["sentence"].unique() if plain_spelling(each, language) != each}
-    for sentence, start, end in usages.select("sentence", "start", "end").iter_rows():
-        if sentence in respelt:
+    spans = usages.select("sentence", "start", "end", usages.get_column("read_as", default=None))
+    for sentence, start, end, read_as in spans.iter_rows():
+        if read_as or sentence in respelt:
             left, right = plain_spelling(sentence[:start], language), plain_spelling(sentence[end:], language)
-            target = plain_form(sentence[start:end], language)
+            target = read_as or plain_form(sentence[start:end], language)
             rows.append((left + target + right, len(left), len(left) + len(target)))
         else:
             rows.append((sentence, start, end))

@@ -1,18 +1,14 @@
-"""The contextual route's yardstick: how far words usually drift, and which words stand out on a small sample.
-
-A word's *shift* is half the squared distance between its two periods' mean vectors, with the sampling noise taken
-out. So it is zero on average if nothing changed, and its mean over many small samples is the mean true drift.
-"""
+"""The contextual route's yardstick: how far words usually drift, and which words stand out on a small sample."""
 
 import numpy as np
 import polars as pl
-from scipy import special
 
-from lsc_platform.compute.arrays import Array, unit_rows
+from lsc_platform.compute.arrays import unit_rows
 from lsc_platform.compute.work import Work
 from lsc_platform.contextual.matrices import Block
 from lsc_platform.contextual.metrics import KEY_SCHEMA
-from lsc_platform.controls.relabelling import Comparison, unit_means
+from lsc_platform.controls.contrast import Contrast
+from lsc_platform.controls.samples import Sample, Sides
 from lsc_platform.controls.shuffling import Units
 from lsc_platform.controls.smoothing import smooth_terms
 from lsc_platform.store.artefacts import Artefacts
@@ -26,40 +22,18 @@ NO_SHIFTS = pl.DataFrame(schema=KEY_SCHEMA | {"shift": pl.Float64, "noise": pl.F
 _KEY = list(KEY_SCHEMA)
 
 
-def _noise(residuals: Array, earlier: int) -> float:
-    """The shift's standard deviation if nothing changed, from the documents' scatter. The earlier ones come first."""
-    products = (residuals @ residuals.T)[np.triu_indices(len(residuals), 1)]
-    return float(np.sqrt(np.mean(products**2) / 2) * (1 / (earlier - 1) + 1 / (len(residuals) - earlier - 1)))
-
-
-def p_of_usual_drift(earlier: Array, later: Array, usual: float) -> float:
-    """How often documents that scatter as these do would show their shift, if the true one were the `usual`.
-
-    A true move m adds m·e to the shift, where e is the sampling error of the difference between the two means.
-    """
-    before, after = earlier - earlier.mean(axis=0), later - later.mean(axis=0)
-    move = np.sqrt(2 * usual) * unit_rows(later.mean(axis=0) - earlier.mean(axis=0))
-    from_the_move = sum((side @ move).var(ddof=1) / len(side) for side in (before, after))
-    error = np.sqrt(_noise(np.vstack([before, after]), len(before)) ** 2 + from_the_move + 1e-12)
-    shift = Comparison.of_centres(earlier, later).observed
-    return float(special.stdtr(len(before) + len(after) - 2, (usual - shift) / error))
-
-
 def shifts(block: Block) -> pl.DataFrame:
     """Each word's `shift`, and its `noise`: the standard deviation that it would have if nothing had changed."""
-    vectors, units, rows = unit_rows(block.vectors), block.usages["unit"].to_numpy(), []
-    for *key, before, after in block.comparisons():
-        earlier, later = (unit_means(vectors[span], units[span]) for span in (before, after))
-        if min(len(earlier), len(later)) >= 2:
-            pooled = np.vstack([earlier, later])
-            noise = _noise(pooled - pooled.mean(axis=0), len(earlier))
-            rows.append((*key, Comparison.of_centres(earlier, later).observed, noise))
+    usages, rows = Sample(unit_rows(block.vectors), block.units, block.strata), []
+    for *key, earlier, later in block.comparisons():
+        if contrast := Contrast.of(*Sides.of(usages, earlier, later).means()):
+            rows.append((*key, contrast.shift, contrast.noise))
     return pl.DataFrame(rows, schema=NO_SHIFTS.schema, orient="row")
 
 
 def screened_shifts(work: Work, inputs: Artefacts, units: Units) -> pl.DataFrame:
     matrices = units.open_matrices(inputs, "screen", "screen")
-    return pl.concat([NO_SHIFTS, *matrices.map(work, "measuring drift", shifts, "unit")])
+    return pl.concat([NO_SHIFTS, *matrices.map(work, "measuring drift", shifts)])
 
 
 def _with_log_count(words: pl.DataFrame, frequencies: pl.DataFrame) -> pl.DataFrame:

@@ -16,13 +16,14 @@ import polars as pl
 from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.contextual.matrices import Block
 from lsc_platform.contextual.metrics import KEY_SCHEMA, apd_and_prt, mean_cosine
-from lsc_platform.controls.drift import p_of_usual_drift
-from lsc_platform.controls.relabelling import MIN_UNITS, Comparison, Sample, matched, p_values, weighted_means
+from lsc_platform.controls.contrast import Contrast
+from lsc_platform.controls.relabelling import MIN_UNITS, Comparison, p_values
+from lsc_platform.controls.samples import Means, Sample, Sides
 from lsc_platform.files.digests import derive_seed
 
 BOOTSTRAP_DRAWS = 400
 _LEAST_SIMILARITY = 0.1
-_SCHEMA = KEY_SCHEMA | dict.fromkeys(("score", "score_low", "score_high", "usual_score"), pl.Float64)
+_SCHEMA = KEY_SCHEMA | dict.fromkeys(("score", "score_low", "score_high", "usual_score", "share_within"), pl.Float64)
 _NULL_SCHEMA = KEY_SCHEMA | {"replica": pl.Int64, "apd": pl.Float64, "prt": pl.Float64}
 
 
@@ -55,35 +56,47 @@ def _interval(comparison: Comparison, seed: int) -> tuple[float, float]:
     return min(low, comparison.observed), max(high, comparison.observed)
 
 
+def _shift_interval(means: Means, contrast: Contrast, seed: int) -> tuple[float, float]:
+    """By the bootstrap, unless there are strata, which may be too small for it."""
+    return contrast.interval() if np.ptp(means.strata) else _interval(Comparison.of_centres(*means), seed)
+
+
 def permutation_test(block: Block, seed: int, usual: pl.DataFrame | None = None) -> pl.DataFrame:
-    """Score, 95% bootstrap interval and p for each word. `unit` marks usages that stay together.
+    """Score, 95% interval and p for each word, within the block's strata.
 
     With too few units in a period there is a score only. With one, the word cannot be told from that unit's
     habits, and gets no row. A word without a `usual` shift is tested against chance alone.
     """
     own = [] if usual is None else usual.filter(pl.col("word").is_in(list(block.groups))).rows()
     usual_shifts = {tuple(key): shift for *key, shift in own}
-    vectors, units = unit_rows(block.vectors), block.usages["unit"].to_numpy()
+    usages = Sample(unit_rows(block.vectors), block.units, block.strata)
     rows, tests, drift_p_values = [], list[Comparison | None](), []
     for *key, before, after in block.comparisons():
-        samples = [Sample(vectors[span], units[span]) for span in (before, after)]
-        earlier, later = (sample.means() for sample in samples)
-        if min(len(earlier), len(later)) < 2:
+        whole = Sides.of(usages, before, after)
+        (earlier, later, _), sides = whole.means(), whole.in_shared_strata()
+        if not (overall := Contrast.of(earlier, later)):
             continue
-        comparison, is_testable = Comparison.of_centres(earlier, later), min(len(earlier), len(later)) >= MIN_UNITS
         within = max((mean_cosine(earlier) + mean_cosine(later)) / 2, _LEAST_SIMILARITY)
-        interval = [end / within for end in _interval(comparison, seed)] if is_testable else [None, None]
-        shift, drift = comparison.observed, usual_shifts.get(tuple(key), 0.0)
-        rows.append((*key, shift / within, *interval, drift / within))
-        tests.append(Comparison.of_centres(*weighted_means(*matched(*samples))) if is_testable else None)
-        drift_p_values.append(p_of_usual_drift(*weighted_means(*samples), drift) if is_testable and drift else 0.0)
+        means, drift = sides.means(), usual_shifts.get(tuple(key), 0.0)
+        contrast = Contrast.of(*means) if means.fewest_units >= MIN_UNITS else None
+        if contrast is None:
+            rows.append((*key, overall.shift / within, None, None, drift / within, 1.0))
+            tests.append(None)
+            drift_p_values.append(0.0)
+            continue
+        low, high = _shift_interval(means, contrast, seed)
+        kept = float(np.clip(contrast.shift / overall.shift, 0, 1)) if overall.shift > 0 else 1.0
+        rows.append((*key, contrast.shift / within, low / within, high / within, drift / within, kept))
+        tests.append(Comparison.of_centres(*sides.matched().weighted_means()))
+        weighted = Contrast.of(*sides.weighted_means())
+        drift_p_values.append(weighted.p_beyond(drift) if weighted and drift else 0.0)
     table = pl.DataFrame(rows, schema=_SCHEMA, orient="row")
     return table.with_columns(p_value=pl.Series(p_values(tests, seed, drift_p_values), dtype=pl.Float64))
 
 
 def shuffled_metrics(block: Block, shuffles: int, seed: int) -> pl.DataFrame:
     """APD and PRT after dealing each word's units to the two periods at random, for the experiments' null."""
-    units, rows = block.usages["unit"].to_numpy(), []
+    units, rows = block.units, []
     for *key, before, after in block.comparisons():
         generator, members = np.random.default_rng(derive_seed(seed, *key)), np.r_[before, after]
         distinct, unit_of = np.unique(units[members], return_inverse=True)

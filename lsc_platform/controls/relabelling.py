@@ -7,8 +7,8 @@ goes on until a word has been matched often enough (Besag and Clifford 1991).
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from math import comb
-from typing import NamedTuple, Self
+from math import comb, prod
+from typing import Self
 
 import numpy as np
 
@@ -22,54 +22,6 @@ _ENOUGH_MATCHES = 20
 _LEAST_BATCHES, _MOST_BATCHES = 10, 1_000
 # Multiplications that the extreme words of one call share. The more of them there are, the larger a p will do.
 _BUDGET = 1e10
-# With this many usages, their scatter adds as much to a document's mean as its own habits do.
-_HALF_WEIGHT_USAGES = 4
-
-
-def unit_means(values: Array, units: Array) -> Array:
-    """The mean of each unit's rows."""
-    members = np.unique(units)[:, None] == units
-    return np.asarray((members / members.sum(axis=1, keepdims=True)).astype(np.float32) @ values)
-
-
-class Sample(NamedTuple):
-    """A word's usages in one period: a row of `values` for each, and the unit that it comes from."""
-
-    values: Array
-    units: Array
-
-    def means(self) -> Array:
-        return unit_means(self.values, self.units)
-
-    def sizes(self) -> Array:
-        return np.unique(self.units, return_counts=True)[1]
-
-
-def matched(earlier: Sample, later: Sample) -> tuple[Sample, Sample]:
-    """Each period's units, cut to sizes like the other period's.
-
-    A mean of few usages is noisy. Where one period's documents have fewer usages of the word than the other's, they
-    would stand out from any random deal though nothing had changed.
-    """
-    return _cut(earlier, later.sizes()), _cut(later, earlier.sizes())
-
-
-def _cut(sample: Sample, other_sizes: Array) -> Sample:
-    """Each unit keeps at most as many rows as the other period's unit at the same quantile has."""
-    members = np.unique(sample.units)[:, None] == sample.units
-    ranks = np.argsort(np.argsort(members.sum(axis=1), kind="stable"))
-    caps = np.sort(other_sizes)[(2 * ranks + 1) * len(other_sizes) // (2 * len(ranks))]
-    is_kept = (members & (members.cumsum(axis=1) <= caps[:, None])).any(axis=0)  # the sample's order is random
-    return Sample(sample.values[is_kept], sample.units[is_kept])
-
-
-def weighted_means(earlier: Sample, later: Sample) -> tuple[Array, Array]:
-    """Each unit's mean, drawn towards the middle of all the more, the fewer usages it rests on."""
-    means, sizes = np.vstack([earlier.means(), later.means()]), np.concatenate([earlier.sizes(), later.sizes()])
-    weights = sizes / (sizes + _HALF_WEIGHT_USAGES)
-    middle = np.average(means, axis=0, weights=weights)
-    drawn = middle + (weights / weights.mean())[:, None] * (means - middle)
-    return drawn[: len(earlier.sizes())], drawn[len(earlier.sizes()) :]
 
 
 @dataclass(frozen=True)
@@ -78,18 +30,19 @@ class Comparison:
 
     similarities: Array  # the earlier period's documents first; zero on the diagonal
     earlier: int
+    strata: Array  # documents are dealt only within these
     weights: tuple[float, float, float]
     is_two_sided: bool = False
 
     @classmethod
-    def of_centres(cls, earlier: Array, later: Array) -> Self:
+    def of_centres(cls, earlier: Array, later: Array, strata: Array) -> Self:
         """Are documents more alike within the periods than between them?"""
-        return cls(_similarities(earlier, later), len(earlier), (0.5, 0.5, -1))
+        return cls(_similarities(earlier, later), len(earlier), strata, (0.5, 0.5, -1))
 
     @classmethod
-    def of_spreads(cls, earlier: Array, later: Array) -> Self:
+    def of_spreads(cls, earlier: Array, later: Array, strata: Array) -> Self:
         """Are documents more alike within one period than within the other? Positive if within the earlier."""
-        return cls(_similarities(earlier, later), len(earlier), (1, -1, 0), is_two_sided=True)
+        return cls(_similarities(earlier, later), len(earlier), strata, (1, -1, 0), is_two_sided=True)
 
     @property
     def later(self) -> int:
@@ -115,9 +68,23 @@ class Comparison:
         is_earlier = np.arange(len(self.similarities)) < self.earlier
         return float(self.statistics(is_earlier[None].astype(np.float32))[0])
 
+    @cached_property
+    def _sizes(self) -> list[tuple[int, int]]:
+        """Each stratum's earlier and later documents."""
+        members = np.unique(self.strata)[:, None] == self.strata
+        return [(int(own[: self.earlier].sum()), int(own[self.earlier :].sum())) for own in members]
+
+    @property
+    def possible_deals(self) -> int:
+        return prod(comb(earlier + later, earlier) for earlier, later in self._sizes)
+
     def matches(self, generator: np.random.Generator, seed: int) -> int:
         """How many of a batch of random deals are at least as extreme. Reordering makes old labels new."""
-        dealt = self.statistics(_labels(self.earlier, self.later, seed), generator.permutation(len(self.similarities)))
+        shuffled = generator.permutation(len(self.similarities))
+        order = shuffled[np.argsort(self.strata[shuffled], kind="stable")]
+        # Strata of equal sizes share their labels, so each takes the rows in another order.
+        labels = [np.roll(_labels(*sizes, seed), number, axis=0) for number, sizes in enumerate(self._sizes)]
+        dealt = self.statistics(np.hstack(labels), order)
         dealt, observed = (np.abs(dealt), abs(self.observed)) if self.is_two_sided else (dealt, self.observed)
         return int((dealt >= observed - _TIE).sum())
 
@@ -145,11 +112,10 @@ def p_values(comparisons: Sequence[Comparison | None], seed: int, floors: Sequen
     extreme = sum(count < _ENOUGH_MATCHES and floors[number] < 1 / BATCH for number, count in matches.items())
     found: list[float | None] = [None] * len(comparisons)
     for number, test in tests.items():
-        possible = comb(test.earlier + test.later, test.earlier)
         affordable = _BUDGET / max(extreme, 1) / (BATCH * len(test.similarities) ** 2)
         most, batches = min(max(affordable, _LEAST_BATCHES), _MOST_BATCHES), 1
         while max(matches[number], floors[number] * batches * BATCH) < _ENOUGH_MATCHES and batches < most:
             matches[number] += test.matches(generators[number], seed)
             batches += 1
-        found[number] = max((matches[number] + 1) / (batches * BATCH + 1), 1 / possible, floors[number])
+        found[number] = max((matches[number] + 1) / (batches * BATCH + 1), 1 / test.possible_deals, floors[number])
     return found

@@ -5,11 +5,13 @@ import polars as pl
 from scipy import stats
 
 from lsc_platform.compute.arrays import Array, unit_rows
+from lsc_platform.contextual.labelled import Labelled
 from lsc_platform.contextual.matrices import Block
 from lsc_platform.contextual.metrics import KEY_SCHEMA
 from lsc_platform.contextual.novelty import novelty
 from lsc_platform.contextual.senses import MIN_SENSE_DOCUMENTS, Senses, find_senses
-from lsc_platform.controls.relabelling import MIN_UNITS, Comparison, Sample, matched, p_values, weighted_means
+from lsc_platform.controls.relabelling import MIN_UNITS, Comparison, p_values
+from lsc_platform.controls.samples import Sample, Sides
 from lsc_platform.controls.statistics import SIGNIFICANCE, with_q_values
 from lsc_platform.study.periods import PAIR
 
@@ -28,30 +30,30 @@ _SCHEMA = KEY_SCHEMA | {
 }
 
 
-def compare_senses(block: Block, seed: int) -> tuple[Senses, pl.DataFrame]:
+def compare_senses(block: Block, seed: int, labelled: Labelled | None = None) -> tuple[Senses, pl.DataFrame]:
     """The senses, and the change that each word seems to show, with its p."""
-    senses = find_senses(block)
-    labels, units = senses.assigned["sense"].to_numpy() - 1, block.usages["unit"].to_numpy()
+    senses = find_senses(block, labelled)
+    labels, units = senses.assigned["sense"].to_numpy() - 1, block.units
     vectors = unit_rows(block.vectors)
     one_hot = np.eye(labels.max() + 1, dtype=np.float32)[labels]
     rows: list[tuple[object, ...]] = []
     share_tests, breadth_tests = list[Comparison | None](), list[Comparison | None]()
     for *key, earlier, later in block.comparisons():
         moved = float(np.abs(one_hot[earlier].mean(axis=0) - one_hot[later].mean(axis=0)).sum() / 2)
-        shares = [Sample(one_hot[span], units[span]) for span in (earlier, later)]
-        before, after = (sample.means() for sample in shares)
-        if min(len(before), len(after)) < MIN_UNITS or min(len(units[earlier]), len(units[later])) < MIN_USAGES:
+        shares = Sides.of(Sample(one_hot, units, block.strata), earlier, later).in_shared_strata()
+        means = shares.means()
+        if means.fewest_units < MIN_UNITS or min(len(side.units) for side in shares) < MIN_USAGES:
             share_tests.append(None)
             breadth_tests.append(None)
             rows.append((*key, None, None, moved, None))
             continue
-        alike = matched(*(Sample(vectors[span], units[span]) for span in (earlier, later)))
-        spreads = Comparison.of_spreads(*(sample.means() for sample in alike))
-        share_tests.append(Comparison.of_centres(*weighted_means(*matched(*shares))))
+        alike = Sides.of(Sample(vectors, units, block.strata), earlier, later).in_shared_strata().matched()
+        spreads = Comparison.of_spreads(*alike.means())
+        share_tests.append(Comparison.of_centres(*shares.matched().weighted_means()))
         breadth_tests.append(spreads)
         breadth = "widening" if spreads.observed > 0 else "narrowing"
         is_seen = novelty(vectors, units, earlier, later) > _NOVEL * block.geometry.sense_distance
-        rows.append((*key, _kind(before, after), breadth, moved, is_seen))
+        rows.append((*key, _kind(means.earlier, means.later), breadth, moved, is_seen))
     compared = pl.DataFrame(rows, schema=_SCHEMA, orient="row").with_columns(
         p_value=pl.Series(p_values(share_tests, seed), dtype=pl.Float64),
         breadth_p_value=pl.Series(p_values(breadth_tests, seed), dtype=pl.Float64),

@@ -4,10 +4,13 @@ import json
 
 import polars as pl
 
+from lsc_platform.corpus.metadata_columns import one_spelling, with_metadata_columns
 from lsc_platform.errors import UserError
 from lsc_platform.files.tables import column_key
 from lsc_platform.study.periods import parse_span
 
+OUTSIDE = "outside the periods"
+OTHER_YEARS = "other years"  # in place of a period, for dated documents that lie in none
 CATALOGUE_COLUMNS = (
     "key", "position", "label", "part", "date", "year", "dated_by", "metadata",
     "annotation_fault", "frame_words", "wanted", "content", "characters", "has_letters",
@@ -22,18 +25,19 @@ def once_each(documents: pl.DataFrame) -> pl.DataFrame:
     )
 
 
-def assign_periods(documents: pl.DataFrame, periods: list[str]) -> pl.DataFrame:
+def assign_periods(documents: pl.DataFrame, periods: list[str], with_other_years: bool = False) -> pl.DataFrame:
     """Add `period` and `reason`; exactly one is set. Of identical texts, the earliest stays."""
     year = pl.col("year")
     by_year = [
         pl.when(year.is_between(*span)).then(pl.lit(period)) for period in periods if (span := parse_span(period))
     ]
-    period = pl.coalesce("assigned_period", *by_year)
+    otherwise = pl.when(year.is_not_null() & with_other_years).then(pl.lit(OTHER_YEARS))
+    period = pl.coalesce("assigned_period", *by_year, otherwise)
     reason = (
         pl.when(~pl.col("wanted")).then(pl.lit("filtered out"))
         .when(~pl.col("has_letters")).then(pl.lit("empty"))
         .when(period.is_null() & year.is_null()).then(pl.lit("undated"))
-        .when(period.is_null()).then(pl.lit("outside the periods"))
+        .when(period.is_null()).then(pl.lit(OUTSIDE))
     )  # fmt: skip
     is_copy = pl.col("reason").is_null() & ~pl.struct("content", "reason").is_first_distinct()
     return (
@@ -59,8 +63,9 @@ def name_documents(documents: pl.DataFrame) -> pl.DataFrame:
 
 def documents_table(catalogue: pl.DataFrame, language: str) -> pl.DataFrame:
     """A row for each whole document: its year, where that came from, and its period or why it has none."""
-    table = catalogue.filter(part=0).select("name", "year", "date", "dated_by", "period", "reason", "annotation_fault")
-    return table.with_columns(pl.col(pl.String).replace("", None)).select(pl.lit(language).alias("language"), pl.all())
+    columns = ("name", "year", "date", "dated_by", "period", "reason", "annotation_fault", "metadata")
+    table = catalogue.filter(part=0).select(columns).with_columns(pl.col(pl.String).replace("", None))
+    return with_metadata_columns(table).select(pl.lit(language).alias("language"), pl.all())
 
 
 def no_documents_message(language: str, periods: list[str], left_out: pl.DataFrame) -> str:
@@ -80,4 +85,4 @@ def metadata_values(documents: pl.DataFrame, column: str, setting: str) -> pl.Se
     if not any(key in row for row in rows):
         known = ", ".join(sorted({name for row in rows for name in row})) or "none"
         raise UserError(f'{setting}: no document has the metadata "{column}". Use one that they have: {known}.')
-    return pl.Series([row.get(key) or None for row in rows], dtype=pl.String)
+    return one_spelling(pl.Series([row.get(key) or None for row in rows], dtype=pl.String))

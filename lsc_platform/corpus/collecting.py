@@ -1,5 +1,6 @@
 """Read a language's sources, and collect one period's documents from them."""
 
+import json
 from collections import Counter
 from dataclasses import dataclass
 from functools import partial
@@ -12,6 +13,7 @@ from lsc_platform.compute.work import Work
 from lsc_platform.corpus import quality
 from lsc_platform.corpus.catalogue import (
     CATALOGUE_COLUMNS,
+    OTHER_YEARS,
     assign_periods,
     documents_table,
     metadata_values,
@@ -19,14 +21,16 @@ from lsc_platform.corpus.catalogue import (
     once_each,
 )
 from lsc_platform.corpus.dating import without_belied_paths
+from lsc_platform.corpus.joining import JOINED
 from lsc_platform.corpus.reading import FileToRead, files_to_read, read_into
 from lsc_platform.corpus.repeats import boilerplate_table, find_repeats
 from lsc_platform.corpus.sources import list_files
 from lsc_platform.corpus.token_table import OWN_TOKENS, SHARD_CHARACTERS, shard_path
+from lsc_platform.errors import UserError
 from lsc_platform.store.cache import DOCUMENTS, Cache, CacheIndex
 from lsc_platform.store.watching import FileStates
 from lsc_platform.study.languages import base_code
-from lsc_platform.study.schema import Study
+from lsc_platform.study.schema import Source, Study
 
 _BYTES_PER_READING_TASK = 8_000_000
 _LISTING = {**dict.fromkeys(("key", "file", "path", "assigned_period"), pl.String), "source": pl.Int64}
@@ -60,6 +64,12 @@ class Collection:
         return pl.DataFrame({"period": empty}, {"period": pl.String})
 
     @property
+    def tables(self) -> dict[str, pl.DataFrame]:
+        """What is stored beside the texts."""
+        names = ("left_out", "repeats", "boilerplate", "empty_periods")
+        return {"corpus": self.documents, **{name: getattr(self, name) for name in names}}
+
+    @property
     def listing(self) -> pl.DataFrame:
         """The periods' listings are published as one, so documents without a period come once, at its end."""
         is_listed = (pl.col("period") == self.period).fill_null(self.period == self.periods[-1])
@@ -69,7 +79,7 @@ class Collection:
 def collect(work: Work, study: Study, language: str, period: str, states: FileStates, out: Path) -> Collection:
     """Write the period's texts to `out` in shards. `states` are those of the language's files."""
     listed, index = _read_sources(work, study, language, states)
-    catalogue = assign_periods(name_documents(listed), study.periods)
+    catalogue = assign_periods(name_documents(listed), study.periods, with_other_years=period == OTHER_YEARS)
     documents = catalogue.filter(period=period).with_row_index("document")
     sizes = documents["characters"].to_list()
     shards = list(batched_by_weight(range(len(documents)), sizes.__getitem__, SHARD_CHARACTERS))
@@ -126,7 +136,18 @@ def _read_sources(work: Work, study: Study, language: str, states: FileStates) -
     for (number,), own in documents.filter(~pl.col("wanted").any().over("source")).group_by("source"):
         for column in sources[number].where:  # a misspelt name would filter out everything
             metadata_values(own, column, f"languages.{language}.sources.{number}.where")
+    for (number,), own in documents.group_by("source"):
+        _require_joined_rows(sources[number], own)
     return without_belied_paths(once_each(documents)), index
+
+
+def _require_joined_rows(source: Source, documents: pl.DataFrame) -> None:
+    if source.join_on and not documents["metadata"].str.contains(f'"{JOINED}"', literal=True).any():
+        own = ", ".join(json.loads(documents["metadata"][0])) or "none"
+        raise UserError(
+            f"{source.metadata}: no row matches a document of {source.path} on {', '.join(source.join_on)}. Documents "
+            f"have a year, a date and these columns: {own}. Mend join_on, or give the source a name_pattern."
+        )
 
 
 def _read_new_files(work: Work, files: list[FileToRead], language: str) -> CacheIndex:

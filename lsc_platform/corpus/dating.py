@@ -75,7 +75,7 @@ def _fallback(document: Document, name: str, source: Source, path: Dating) -> Da
     if (ebook := document.metadata.get("ebook")) and (path.by or path.fault):
         renamed = re.sub(rf"(?<!\d){re.escape(ebook)}(?!\d)", "x", name)
         path = path if renamed == name else date_paths([renamed])[renamed]
-    if source.format != "table" or source.metadata or source.period or source.date_column:
+    if source.format != "table" or source.table_of_files or source.period or source.date_column:
         return path
     if not path.by:
         columns = ", ".join([source.text_column, *document.metadata][:12])

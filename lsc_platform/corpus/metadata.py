@@ -18,7 +18,8 @@ FILE_HEADERS = ("file", "filename", "file name", "path", "fileid", "id")
 def match_metadata(table: Path, source: Source, names: Sequence[str]) -> dict[str, tuple[dict[str, str], Dating]]:
     """The cells and the date of each file that has a row. A row names a file by path or name, suffix or not."""
     required: dict[str, Sequence[str]] = {"file": [source.file_column] if source.file_column else FILE_HEADERS}
-    has_other_use = source.period or source.where or source.date_from or source.format not in ("text", "lines")
+    is_dated_otherwise = source.period or source.date_from or source.name_pattern
+    has_other_use = is_dated_otherwise or source.where or source.format not in ("text", "lines")
     if source.date_column or not has_other_use:
         required["listed date"] = [source.date_column] if source.date_column else DATE_KEYS
     rows: dict[str, list[tuple[Row, Dating]]] = defaultdict(list)

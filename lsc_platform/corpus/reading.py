@@ -16,6 +16,7 @@ from lsc_platform.corpus.dating import dated
 from lsc_platform.corpus.document import Dating, Document
 from lsc_platform.corpus.filters import is_wanted
 from lsc_platform.corpus.gutenberg import without_frame
+from lsc_platform.corpus.joining import JOINED, JoinedTable, from_name
 from lsc_platform.corpus.metadata import match_metadata
 from lsc_platform.corpus.path_dates import date_paths
 from lsc_platform.corpus.readers import READERS
@@ -56,6 +57,7 @@ class FileToRead:
     listed_date: Dating
     path_date: Dating
     states: FileStates  # of the file and its companions, as they were when the step began
+    joined: JoinedTable | None = None
 
     @cached_property
     def key(self) -> str:
@@ -63,27 +65,29 @@ class FileToRead:
         place = self.file.path.parts[-5:] if self.source.format == "ppc" else self.file.name
         settings = self.source.model_dump(exclude={"path"})
         digests = [state.digest for state in self.states.values()]
-        return digest(settings, place, digests, self.metadata, self.path_date)
+        joined = self.joined.content if self.joined else None
+        return digest(settings, place, digests, self.metadata, self.path_date, joined)
 
 
 def files_to_read(
     source: Source, folder: DataFolder, files: Sequence[SourceFile], states: FileStates | None = None
 ) -> list[FileToRead]:
     names = [file.name for file in files]
-    rows = match_metadata(folder.resolve(source.metadata), source, names) if source.metadata else {}
-    is_dated_otherwise = source.metadata or source.period or source.format == "ppc"
+    rows = match_metadata(folder.resolve(source.table_of_files), source, names) if source.table_of_files else {}
+    joined = JoinedTable.read(folder.resolve(source.metadata), source) if source.metadata and source.join_on else None
+    named = {name: from_name(name, source) for name in names}
+    is_dated_by_pattern = all(dating.by for _, dating in named.values())
+    is_dated_otherwise = source.table_of_files or source.period or source.format == "ppc" or is_dated_by_pattern
     uses_paths = source.date_from != "document" and (source.date_from or not is_dated_otherwise)
     path_dates = date_paths(names, source.date_from) if uses_paths else {}
-    return [
-        FileToRead(
-            file,
-            source,
-            *rows.get(file.name, ({}, Dating())),
-            path_dates.get(file.name, Dating()),
-            _own_states(file, states) if states else {},
-        )
-        for file in files
-    ]
+    found = []
+    for file in files:
+        (parts, named_date), (cells, listed_date) = named[file.name], rows.get(file.name, ({}, Dating()))
+        date = listed_date if listed_date.by or source.date_from or not named_date.by else named_date
+        own_states = _own_states(file, states) if states else {}
+        path_date = path_dates.get(file.name, Dating())
+        found.append(FileToRead(file, source, parts | cells, date, path_date, own_states, joined))
+    return found
 
 
 def _own_states(file: SourceFile, states: FileStates) -> FileStates:
@@ -104,6 +108,8 @@ def read_file(file: FileToRead) -> Iterator[Document]:
     documents = map(without_frame, READERS[file.source.format](file.file.path, file.source))
     for document in dated(documents, file.file, file.source, file.listed_date, file.path_date):
         document.metadata |= file.metadata
+        if file.joined and file.joined.join(document):
+            document.metadata[JOINED] = "yes"
         yield document
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 import polars as pl
 
+from lsc_platform.corpus.annotators.availability import best_annotator
 from lsc_platform.corpus.dates import parse_year
 from lsc_platform.corpus.dating import without_belied_paths
 from lsc_platform.corpus.document import NO_LEMMAS
@@ -21,11 +22,13 @@ from lsc_platform.files.finding import visible_files
 from lsc_platform.files.tables import read_rows
 from lsc_platform.files.text import plain_name
 from lsc_platform.study.folder import DataFolder
+from lsc_platform.study.languages import base_code
 from lsc_platform.study.periods import Span
 from lsc_platform.study.schema import Format, Source
 
 _PREFERENCE: tuple[Format, ...] = ("text", "tei", "conllu", "vertical", "table", "ppc")
 _SAMPLED_TEXTS = 10
+_WORDS_FOR_FULL_MODEL = 4_000_000
 _SCHEMA = pl.Schema(
     {
         **dict.fromkeys(("key", "date", "dated_by"), pl.String),
@@ -44,6 +47,16 @@ class Survey:
     @property
     def language(self) -> str:
         return languages_found(pl.Series(self.samples), None).most_common(1)[0][0]
+
+    @property
+    def dimensions(self) -> int:
+        """Of SGNS vectors that so much text can train."""
+        return 300 if self.words.total() >= _WORDS_FOR_FULL_MODEL else 100
+
+    def annotators(self, language: str) -> tuple[str, str | None]:
+        """The best one, and its fallback if that is the source's own annotation and it has gaps."""
+        best, annotated = best_annotator(base_code(language)), self.annotated_words / self.words.total()
+        return ("source", best if annotated < 0.99 else None) if annotated > 0.5 else (best, None)
 
     def halves(self) -> list[str]:
         """Two periods with about as many words each."""

@@ -6,6 +6,7 @@ from typing import Any
 import polars as pl
 
 SHARD_CHARACTERS = 1_000_000
+MAX_CONTEXT_CHARACTERS = 2_500  # of a sentence, on each side of a word
 
 # A document's annotation, less the forms, which the offsets give.
 OWN_TOKENS: dict[str, Any] = {

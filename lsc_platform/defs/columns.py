@@ -1,5 +1,7 @@
 """What each column of an asset's table means, for the UI. docs/methods.md has the formulas."""
 
+from lsc_platform.corpus.metadata_columns import OWN_COLUMNS
+
 _EVERYWHERE = {
     "language": "The language's code in the study file.",
     "languages": "The language, or the pair of languages, that is compared.",
@@ -25,6 +27,7 @@ _EVERYWHERE = {
     "score_low": "Lower end of the score's 95% interval.",
     "score_high": "Upper end of the score's 95% interval.",
     "p_value": "How often chance alone gives as much, before correction for many tests.",
+    "q_value": "Of the words below this q, about that share is expected to be chance.",
     "shuffled": "What the null deals out across periods.",
     "spearman": "Rank correlation with the gold scores.",
     "scored": "Gold words that have a score.",
@@ -108,6 +111,7 @@ _BY_ASSET = {
         "end": "Offset just past its last character.",
         "sentence_start": "The sentence's offset in its document.",
         "document_name": "The document's name.",
+        "read_as": "The spelling that the encoder reads, if the word is one of your variants.",
     },
     "contextual_change": {
         "apd": "Mean cosine distance over all pairs of an earlier and a later usage.",
@@ -149,13 +153,15 @@ _BY_ASSET = {
         "replica": "The number of the seed or of the shuffle.",
     },
     "sgns_controls": {"null_cosine": "The word's mean cosine where time is shuffled out."},
-    "contextual_controls": {"usual_score": "The score that the usual drift of equally frequent words would give it."},
+    "contextual_controls": {
+        "usual_score": "The score that the usual drift of equally frequent words would give it.",
+        "share_within": "The share of its change that is left within the values of `within`.",
+    },
     "noise_flags": {"flag": "Why the word may be noise.", "evidence": "What raised the flag."},
     "ranked_change": {
-        "q_value": "Of the words below this q, about that share is expected to be chance.",
         "rank": "Within the language, method and pair of periods. Words set apart come last.",
         "flags": "Why the word may be noise.",
-        "verdict": "What you said of it: keep, or noise.",
+        "verdict": "What you said of it: keep, noise, topic or style.",
         "set_apart": "Whether it counts as noise, by the flags and your verdict.",
         "moved": "For a headline word that passes: its senses, or only its grammar or its topics.",
         "grammar": "The inflection or neighbouring word whose share of its uses moved most, if by a quarter.",
@@ -184,9 +190,56 @@ _BY_ASSET = {
         "low": "Lower end of the correlation's 95% interval.",
         "high": "Upper end of that interval.",
     },
+    "proposed_phrases": {
+        "phrase": "Words that stand together far more often than chance has it.",
+        "count": "Its uses in the corpus, a few scattered ones aside.",
+        "log_dice": "How firmly its two ends belong together; 14 is always.",
+    },
+    "labelled_usages": {
+        "name": "The sense that you gave it.",
+        "sentence": "The sentence that you labelled.",
+        "start": "Offset of the word's first character in the sentence.",
+        "end": "Offset just past its last character.",
+    },
+    "vocabulary_change": {
+        "change": "Whether it appears, vanishes, rises or falls.",
+        "log_ratio": "How many times its rate doubled; negative if it halved.",
+        "rank": "Within the pair of periods: those with q < 0.05 first, by the size of the ratio.",
+        "documents_from": "Documents of the earlier period that use it.",
+        "documents_to": "Documents of the later period that use it.",
+        "per_million_from": "Uses in a million words of the earlier period.",
+        "per_million_to": "Uses in a million words of the later period.",
+    },
+    "confounds": {
+        "column": "A metadata column whose mix differs between the periods.",
+        "finding": "Whether the change holds within its values, or the column explains it, or the data cannot tell.",
+        "kept": "The share of the change that is left within the column's values.",
+        "kept_high": "Upper end of that share's 95% interval.",
+    },
+    "change_points": {
+        "year": "The first year of the new usage.",
+        "year_low": "First year of its 95% interval.",
+        "year_high": "Last year of that interval.",
+        "strength": "How far and how surely the usages before and after differ. A word's strongest change comes first.",
+        "sense": "The sense whose share rose most, if one did.",
+        "name": "That sense's name.",
+        "share_before": "Its share since the word's previous change.",
+        "share_after": "Its share until the next.",
+    },
+    "group_change": {
+        "group": "The group of documents.",
+        "other": "The group that it is compared with.",
+        "rank": "Within the comparison and method. Words set apart come last.",
+        "count": "Uses in the group.",
+        "other_count": "Uses in the other.",
+        "flags": "Why the word may be noise.",
+        "set_apart": "Whether it is flagged.",
+    },
     "wic_benchmark": {"set": "The test set's pair of languages."},
 }
 
 
 def column_description(asset: str, column: str) -> str | None:
+    if asset == "usages" and column not in OWN_COLUMNS:
+        return "Its document's metadata."
     return _BY_ASSET.get(asset, {}).get(column) or _EVERYWHERE.get(column)

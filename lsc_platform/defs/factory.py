@@ -53,7 +53,7 @@ def _asset(lineage: Lineage, recipe: AssetRecipe) -> dg.AssetsDefinition:
         check_specs=checks,
         io_manager_key=IO_MANAGER,
         required_resource_keys={SESSION},
-        pool=recipe.pool,
+        pool=lineage.pool(recipe.name),
     )
     def materialise(context: dg.AssetExecutionContext, **loaded: Artefacts) -> Iterator[dg.MaterializeResult[Artefact]]:
         session: Session = getattr(context.resources, SESSION)

@@ -46,7 +46,7 @@ class StoreIOManager(dg.IOManager):
             return artefacts
         self._warn_if_outdated(lineage.study.name, artefacts)
         name = (context.definition_metadata or {}).get("table")
-        table = pl.concat(_labelled_table(item, name) for item in artefacts)
+        table = pl.concat((_labelled_table(item, name) for item in artefacts), how="diagonal")
         return table if context.dagster_type.typing_type is pl.LazyFrame else table.collect()
 
     def _warn_if_outdated(self, study: str, artefacts: Artefacts) -> None:

@@ -65,6 +65,10 @@ class Lineage:
     def deps(self, asset: str) -> list[str]:
         return [source.name for source in self.assets[asset].deps if source.name in self.sources]
 
+    def pool(self, asset: str) -> str | None:
+        """A study without an encoder never queues for the GPU."""
+        return self.assets[asset].pool if self.study.contextual else None
+
     def _upstream(self, node: Node) -> list[Node]:
         return self._overlapping(node, self.inputs(node.asset))
 

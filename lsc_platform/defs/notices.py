@@ -11,8 +11,8 @@ from lsc_platform.study.loading import study_files
 def notices(planner: Planner) -> list[str]:
     name = planner.study.name
     unread = [
-        f"Nothing reads {path}. In annotations/{name}/, name a table words, etymology or cognates (.csv or .xlsx), "
-        'or put "wic" in its name; it counts if the study has that step.'
+        f"Nothing reads {path}. In annotations/{name}/, name a table words, senses, variants, etymology or cognates "
+        '(.csv or .xlsx), or put "wic" in its name; it counts if the study has that step.'
         for path in _unread_annotations(planner)
     ]
     edited = [

@@ -16,7 +16,18 @@ from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.schema import Study
 
 Partitioning = Literal["period", "language", "study"]
-Group = Literal["corpus", "sgns", "contextual", "ranking", "experiments", "evaluation", "on_request", None]
+Group = Literal[
+    "corpus",
+    "concordance",
+    "sgns",
+    "contextual",
+    "ranking",
+    "follow_up",
+    "experiments",
+    "evaluation",
+    "on_request",
+    None,
+]
 GPU_POOL = "gpu"
 
 
@@ -96,7 +107,7 @@ class AssetRecipe:
     when: Callable[[Study], object]
     checks: tuple[CheckRecipe[...], ...]
     pool: str | None
-    is_control: bool
+    can_wait: bool
 
     @property
     def name(self) -> str:
@@ -125,19 +136,19 @@ def study_asset(
     when: Callable[[Study], object] = lambda study: True,
     checks: Sequence[CheckRecipe[...]] = (),
     pool: str | None = None,
-    is_control: bool = False,
+    can_wait: bool = False,
 ) -> Callable[[Callable[[Step], Output]], AssetRecipe]:
     """Like `dagster.asset`, for every study that passes `when`. The function names and describes the asset.
 
     `by` partitions it by language and period, by language, or not at all. Those of `ins` and `deps` that a study
     lacks are left out. `settings` are dotted keys of the study file, in which "*" is the partition's language.
-    `group` lies within the study's own group. A control starts only when the raw tables are done.
+    `group` lies within the study's own group. One that `can_wait` starts when the raw tables are done.
     """
 
     def declare(build: Callable[[Step], Output]) -> AssetRecipe:
         inputs, sources = tuple(ins), tuple(deps)
         return AssetRecipe(
-            build, by, group, frozenset(kinds), inputs, sources, tuple(settings), when, tuple(checks), pool, is_control
+            build, by, group, frozenset(kinds), inputs, sources, tuple(settings), when, tuple(checks), pool, can_wait
         )
 
     return declare

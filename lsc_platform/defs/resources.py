@@ -7,11 +7,11 @@ import os
 from collections.abc import Iterator
 from contextlib import ExitStack
 from functools import partial
-from typing import Any, cast, get_args
+from typing import Any
 
 import dagster as dg
 
-from lsc_platform.compute.workers import Device, Workers
+from lsc_platform.compute.workers import Workers, known_device
 from lsc_platform.contextual.settling import settle_study
 from lsc_platform.defs.driver import Driver, prepare
 from lsc_platform.defs.driver.liveness import marked_alive
@@ -35,9 +35,7 @@ class ComputeResource(dg.ConfigurableResource[Any]):
     cluster: str = ""
 
     def open(self, gpu: GpuResource) -> Workers:
-        if gpu.device not in get_args(Device):
-            raise UserError(f'"{gpu.device}" is no device. Use one of: {", ".join(get_args(Device))}.')
-        return Workers(self.workers or None, self.cluster or None, cast(Device, gpu.device))
+        return Workers(self.workers or None, self.cluster or None, known_device(gpu.device))
 
 
 def machine_resources(

@@ -10,7 +10,9 @@ from lsc_platform.corpus.manifest import take_manifest
 from lsc_platform.defs.recipes import Place, Sighting, SourceRecipe
 from lsc_platform.errors import UserError
 from lsc_platform.files.finding import annotation_file, filled_wic_sheets
+from lsc_platform.files.tables import read_words
 from lsc_platform.lexicon.etymology import etymology_table
+from lsc_platform.lexicon.merges import phrase_merges, read_variants
 from lsc_platform.store.watching import FileState, digests_by_name, file_states, states_under
 from lsc_platform.study.languages import base_code
 from lsc_platform.study.loading import study_files
@@ -124,6 +126,29 @@ def _look_at_gold_words(place: Place) -> Sighting:
     return Sighting({"language": place.study.gold_language, "files": found.content}, found.files)
 
 
+def _merge_files(place: Place) -> dict[str, Path]:
+    """The lists that may hold phrases, and the table of variants, as far as there are any."""
+    study = place.study
+    lists = {"phrases": study.phrases, "targets": study.contextual and study.contextual.targets}
+    files = {name: place.folder.resolve(path) for name, path in lists.items() if isinstance(path, str)}
+    variants = annotation_file(place.annotations, "variants")
+    return files | ({"variants": variants} if variants else {})
+
+
+def _look_at_merges(place: Place) -> Sighting:
+    """Its version follows the phrases and variants alone, so that a new target of one word changes no count."""
+    study, files = place.study, _merge_files(place)
+
+    def listed(name: str, given: object) -> list[str]:
+        return read_words(files[name]) if name in files else given if isinstance(given, list) else []
+
+    states = _look_at(list(files.values()), place).files
+    targets = listed("targets", study.contextual and study.contextual.targets)
+    phrases = [*listed("phrases", study.phrases), *(target for target in targets if " " in target.strip())]
+    variants = read_variants(files["variants"], place.language) if "variants" in files else []
+    return Sighting(sorted((dict(phrase_merges(phrases, place.language)) | dict(variants)).items()), states)
+
+
 def _text_paths(place: Place) -> list[Path]:
     return [place.folder.resolve(source.path) for source in place.study.languages[place.language].sources]
 
@@ -144,6 +169,14 @@ annotator = SourceRecipe(
     by="language",
     kinds=frozenset({"python"}),
 )
+phrases_and_variants = SourceRecipe(
+    "phrases_and_variants",
+    "Your phrases, the spellings that you merge, and the forms that you keep apart.",
+    _look_at_merges,
+    lambda place: [place.annotations / "variants.csv"],
+    by="language",
+    kinds=frozenset({"csv"}),
+)
 encoder = SourceRecipe(
     "encoder",
     "The contextual model: its revision on the hub or its folder, and the precision that it is run in.",
@@ -155,7 +188,10 @@ encoder = SourceRecipe(
 target_list = _named_files(
     "target_list", "Your list of words to encode.", lambda study: [study.contextual and study.contextual.targets]
 )
-verdicts = _decisions("verdicts", "words", "Your verdicts on words: keep, or noise.", has_scores)
+verdicts = _decisions("verdicts", "words", "Your verdicts on words: keep, noise, topic or style.", has_scores)
+sense_labels = _decisions(
+    "sense_labels", "senses", "The sentences that you have labelled with senses.", lambda study: study.contextual
+)
 wic_sheets = SourceRecipe(
     "wic_sheets",
     "The Word-in-Context sheets that your annotators have filled in.",

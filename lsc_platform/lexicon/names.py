@@ -12,6 +12,7 @@ import polars as pl
 
 from lsc_platform.compute.batches import batched_by_weight
 from lsc_platform.compute.work import Work
+from lsc_platform.lexicon.merges import Merge, apply_merges
 from lsc_platform.lexicon.words import WordKind, with_words
 from lsc_platform.study.languages import CAPITALISES_NOUNS, determiners
 
@@ -31,10 +32,11 @@ class Wording:
     kind: WordKind
     language: str
     also_names: tuple[str, ...] = ()  # ordinary words whose uses within names are left out
+    merges: tuple[Merge, ...] = ()
 
     def apply(self, tokens: pl.DataFrame) -> pl.DataFrame:
         """Add `word`; `inside`, for a token after a word or comma; and `name`, for the word of a use left out."""
-        tokens = _placed(with_words(tokens, self.kind))
+        tokens = _placed(with_words(apply_merges(tokens, self.merges, self.language), self.kind))
         is_left_out = pl.lit(False)
         if self.also_names:
             tokens = _with_name_uses(tokens, self)

@@ -8,6 +8,7 @@ from lsc_platform.lexicon.frequencies import TOP_DOCUMENTS
 from lsc_platform.lexicon.names import is_ordinary
 from lsc_platform.study.languages import CAPITALISES_NOUNS
 
+_FEW_DOCUMENTS = "few documents"
 _CAPITALISED_SHARE = 0.5
 _BEFORE_STOP_SHARE = 0.8
 _CONCENTRATION, _GREAT_CONCENTRATION = 0.6, 0.8
@@ -125,7 +126,7 @@ def _concentrated(words: pl.DataFrame, documents: dict[str, int]) -> pl.DataFram
     share = pl.when(has_many, pl.col("count") >= 2 * _MIN_OCCURRENCES, rests_on_them).then(share)
     return _worst(
         words,
-        "few documents",
+        _FEW_DOCUMENTS,
         share,
         _CONCENTRATION,
         f"{TOP_DOCUMENTS} documents hold {{}}% of its uses in {{}}",
@@ -204,3 +205,9 @@ def noise_flags(words: pl.DataFrame, forms: pl.DataFrame, documents: dict[str, i
     if code := dictionary_code(language):
         found.append(_doubtful_lemmas(shared, forms, code))
     return pl.concat(found).unique(["word", "flag"], keep="first", maintain_order=True).sort("word", "flag")
+
+
+def sparing(lemmas: pl.Series, flags: pl.DataFrame, words: pl.DataFrame) -> pl.DataFrame:
+    """The user's phrases and merged words are words by their say, though they too may rest on few documents."""
+    own = words.filter(pl.col("lemma").is_in(lemmas.str.replace_all(" ", "_").implode()))["word"]
+    return flags.filter(~pl.col("word").is_in(own.implode()) | (pl.col("flag") == _FEW_DOCUMENTS))

@@ -13,6 +13,7 @@ from lsc_platform.store.artefacts import Artefacts
 from lsc_platform.study.periods import PAIR
 
 SCORE_COLUMNS = ["word", *PAIR, "method", "score", "score_low", "score_high", "p_value"]
+VERDICTS = ("keep", "noise", "topic", "style")  # all but the first set a word apart
 VERDICT_SCHEMA = pl.Schema({"word": pl.String, "verdict": pl.String})
 _METHOD_ORDER = pl.Enum(["consensus", "sgns", "contextual"])
 _FAMILY = [*PAIR, "method"]
@@ -37,11 +38,14 @@ def _sgns_scores(inputs: Artefacts, min_count: int) -> pl.DataFrame:
 
 def _contextual_scores(inputs: Artefacts) -> pl.DataFrame:
     raw = inputs.one("contextual_change")
+    sizes = raw.table().select("word", *PAIR, "size")
     if "contextual_controls" in inputs:
         scores = _controlled(inputs, "contextual")
+        sizes = sizes.join(inputs.table("contextual_controls"), on=["word", *PAIR])
+        sizes = sizes.select("word", *PAIR, pl.col("size") * pl.col("share_within"))
     else:
         scores = untested(raw.table(), "contextual", pl.col(str(raw.record.metadata["default metric"])))
-    return scores.join(raw.table().select("word", *PAIR, "size"), on=["word", *PAIR], maintain_order="left")
+    return scores.join(sizes, on=["word", *PAIR], maintain_order="left")
 
 
 def method_scores(inputs: Artefacts, min_count: int) -> pl.DataFrame:
@@ -65,7 +69,7 @@ def order() -> list[pl.Expr]:
 
 
 def read_verdicts(path: Path | None, language: str, vocabulary: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
-    """The user's "keep" or "noise" for this language's words, and the entries that are none of them.
+    """The user's verdicts on this language's words, and the entries that are none of them.
 
     A whole word's verdict beats its lemma's.
     """
@@ -73,9 +77,11 @@ def read_verdicts(path: Path | None, language: str, vocabulary: pl.DataFrame) ->
         return VERDICT_SCHEMA.to_frame(), []
     said: dict[str, str] = {}
     for line, cells in read_rows(path, {"word": ["word", "lemma"], "verdict": ["verdict"]}):
-        verdict = cells["verdict"].casefold()
-        if verdict not in ("keep", "noise", ""):
-            raise UserError(f'{path}, line {line}: "{cells["verdict"]}" is no verdict. Write keep or noise.')
+        verdict = cells["verdict"].casefold().replace("topics", "topic")  # as `moved` has it
+        if verdict not in (*VERDICTS, ""):
+            raise UserError(
+                f'{path}, line {line}: "{cells["verdict"]}" is no verdict. Write keep, noise, topic or style.'
+            )
         applies = verdict and cells.get("language", "").lower() in ("", language)
         if applies and said.setdefault(cells["word"].lower(), verdict) != verdict:
             raise UserError(f'{path}, line {line}: "{cells["word"]}" has two different verdicts. Keep one.')
@@ -102,7 +108,7 @@ def rank(
     return (
         table.join(flags.group_by("word").agg(flags=pl.col("flag").sort().str.join(", ")), on="word", how="left")
         .join(verdicts, on="word", how="left")
-        .with_columns(set_apart=pl.coalesce(pl.col("verdict") == "noise", pl.col("flags").is_not_null()))
+        .with_columns(set_apart=pl.coalesce(pl.col("verdict") != "keep", pl.col("flags").is_not_null()))
         .sort(first - last, first, method, "set_apart", *order())
         .with_columns(rank=pl.int_range(1, pl.len() + 1).over(_FAMILY))
         .select(

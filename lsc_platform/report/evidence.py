@@ -29,7 +29,10 @@ _MAP_USAGES_PER_PERIOD = 40
 
 @dataclass
 class Evidence:
-    """A list is empty where the study has no such asset, or nothing on this word."""
+    """A list is empty where the study has no such asset, or nothing on this word.
+
+    The last seven are filled for one word at a time, and are not in the report.
+    """
 
     language: str
     word: str
@@ -47,6 +50,19 @@ class Evidence:
     sense_shares: Rows = field(default_factory=list)
     sense_examples: Rows = field(default_factory=list)
     usage_map: Rows = field(default_factory=list)
+    frequency_timeline: Rows = field(default_factory=list)
+    sense_timeline: Rows = field(default_factory=list)
+    change_points: Rows = field(default_factory=list)
+    confounds: Rows = field(default_factory=list)
+    vocabulary_change: Rows = field(default_factory=list)
+    group_change: Rows = field(default_factory=list)
+    group_senses: Rows = field(default_factory=list)
+
+    def _repr_html_(self) -> str:
+        """For Jupyter."""
+        from lsc_platform.report.notebook import evidence_html
+
+        return evidence_html(self)
 
 
 def gather(
@@ -62,12 +78,13 @@ def gather(
             *_senses(own, in_full),
         ]
     for name, table in parts:
-        rounded = table.filter(pl.col("word").is_in(list(words))).with_columns(
-            pl.col(pl.Float32, pl.Float64).cast(pl.Float64).round_sig_figs(4)
-        )
-        for row in rounded.iter_rows(named=True):
+        for row in rounded(table.filter(pl.col("word").is_in(list(words)))):
             getattr(found[row.pop("word")], name).append(row)
     return found
+
+
+def rounded(table: pl.DataFrame) -> Rows:
+    return table.with_columns(cs.float().cast(pl.Float64).round_sig_figs(4)).to_dicts()
 
 
 def _brief(own: Artefacts, language: str) -> Iterator[tuple[str, pl.DataFrame]]:
@@ -87,7 +104,10 @@ def _brief(own: Artefacts, language: str) -> Iterator[tuple[str, pl.DataFrame]]:
         ranked = own.one("ranked_change")
         columns = ("word", "method", *PAIR, "score", "score_low", "score_high", "q_value", "rank", "reading")
         has_controls = "sgns_controls" in own or "contextual_controls" in own
-        yield "scores", with_readings(ranked.table(), has_controls).select(columns)
+        yield (
+            "scores",
+            with_readings(own.table(own.results()["ranked_change"], "ranked_change"), has_controls).select(columns),
+        )
         if "trajectories" in ranked.record.results:
             yield "trajectory", ranked.table("trajectories").drop("language")
     for asset, measures in (
@@ -131,7 +151,7 @@ def _quoted(characters: int) -> dict[str, pl.Expr]:
     }
 
 
-def _cited(usages: pl.DataFrame, *columns: str) -> pl.DataFrame:
+def cited(usages: pl.DataFrame, *columns: str) -> pl.DataFrame:
     return usages.select(
         "word", "period", *columns, **_quoted(_CONTEXT_CHARACTERS), document="document_name", date="date"
     )
@@ -145,7 +165,7 @@ def _sentences(own: Artefacts, words: Sequence[str], seed: int) -> Iterator[tupl
         ordered = text.fetch(text.draw(plan, seed)).sort(is_awkward, maintain_order=True)
         varied = ordered.sort(pl.int_range(pl.len()).over("word", "document"), maintain_order=True)
         chosen = varied.filter(pl.int_range(pl.len()).over("word") < EXAMPLES_PER_PERIOD)
-        yield "examples", _cited(chosen.with_columns(period=pl.lit(period)))
+        yield "examples", cited(chosen.with_columns(period=pl.lit(period)))
 
 
 def _neighbours(study: Study, own: Artefacts, words: Sequence[str]) -> Iterator[tuple[str, pl.DataFrame]]:
@@ -178,7 +198,7 @@ def _senses(own: Artefacts, words: Sequence[str]) -> Iterator[tuple[str, pl.Data
         typical = sure.filter(
             pl.col("typicality").rank("ordinal", descending=True).over("word", "sense", "period") == 1
         )
-        yield "sense_examples", _cited(typical, "sense")
+        yield "sense_examples", cited(typical, "sense")
         points = np.concatenate(
             [project(unit_rows(block.vectors[np.r_[*rows.values()]])) for rows in block.groups.values()]
         )

@@ -40,7 +40,7 @@ def library_versions(study: Study) -> dict[str, str]:
     return {name: metadata.version(name) for name in names}
 
 
-def render_report(study: Study, artefacts: Artefacts, figures: dict[str, dict[str, Chart]]) -> str:
+def templates() -> jinja2.Environment:
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
         autoescape=True,
@@ -49,6 +49,10 @@ def render_report(study: Study, artefacts: Artefacts, figures: dict[str, dict[st
         lstrip_blocks=True,
     )
     environment.filters["cell"] = _cell
+    return environment
+
+
+def render_report(study: Study, artefacts: Artefacts, figures: dict[str, dict[str, Chart]]) -> str:
     has_ranking = "ranked_change" in artefacts
     ranking = payload.ranking_rows(artefacts) if has_ranking else pl.DataFrame()
     columns, parts = payload.word_payload(study, artefacts, ranking) if len(ranking) else ({"word": []}, [])
@@ -66,23 +70,27 @@ def render_report(study: Study, artefacts: Artefacts, figures: dict[str, dict[st
         table = artefacts.table(results[name], name)
         return widest(table, study) if "period_from" in table.columns else table
 
-    return environment.get_template("report.html").render(
-        study=study,
-        artefacts=artefacts,
-        results=results,
-        result=result,
-        figures=figures,
-        method_names=METHOD_NAMES,
-        failed=artefacts.failed_checks(),
-        check_count=sum(len(item.record.checks) for item in artefacts),
-        agreement={
-            language: agreement(study, artefacts.of(language)) for language in study.languages if figures[language]
-        },
-        fingerprints={item.node: digest(sorted(item.table()["content"])) for item in artefacts.all("corpus")},
-        versions=library_versions(study),
-        full_evidence_limit=payload.full_evidence_limit(study),
-        ranking_is_cut=has_ranking and len(ranking) < len(artefacts.table("ranked_change")),
-        data=payload.packed(data),
-        parts=parts,
-        vega=vl_convert.javascript_bundle(_VEGA_ENTRY).replace("</script", "<\\/script"),
+    return (
+        templates()
+        .get_template("report.html")
+        .render(
+            study=study,
+            artefacts=artefacts,
+            results=results,
+            result=result,
+            figures=figures,
+            method_names=METHOD_NAMES,
+            failed=artefacts.failed_checks(),
+            check_count=sum(len(item.record.checks) for item in artefacts),
+            agreement={
+                language: agreement(study, artefacts.of(language)) for language in study.languages if figures[language]
+            },
+            fingerprints={item.node: digest(sorted(item.table()["content"])) for item in artefacts.all("corpus")},
+            versions=library_versions(study),
+            full_evidence_limit=payload.full_evidence_limit(study),
+            ranking_is_cut=has_ranking and len(ranking) < len(artefacts.table("ranked_change")),
+            data=payload.packed(data),
+            parts=parts,
+            vega=vl_convert.javascript_bundle(_VEGA_ENTRY).replace("</script", "<\\/script"),
+        )
     )

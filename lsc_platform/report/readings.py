@@ -19,8 +19,8 @@ def _kind() -> pl.Expr:
 
 def with_readings(ranked: pl.DataFrame, has_controls: bool) -> pl.DataFrame:
     """Add `reading`: one sentence on what a row of the ranking says."""
-    if "moved" not in ranked.columns:  # stored by an earlier release
-        ranked = ranked.with_columns(**dict.fromkeys(("moved", "grammar"), pl.lit(None, pl.String)))
+    lacking = [name for name in ("moved", "grammar", "explained_by", "cannot_tell_from") if name not in ranked.columns]
+    ranked = ranked.with_columns(**dict.fromkeys(lacking, pl.lit(None, pl.String)))
     between = pl.format("between {} and {}", "period_from", "period_to")
     is_consensus, is_real = pl.col("method") == "consensus", pl.col("q_value") < SIGNIFICANCE
     subject = (
@@ -40,10 +40,13 @@ def with_readings(ranked: pl.DataFrame, has_controls: bool) -> pl.DataFrame:
     )  # fmt: skip
     caution = (
         pl.when(pl.col("verdict") == "noise").then(pl.lit("; you marked it as noise."))
+        .when(pl.col("verdict") != "keep").then(pl.format("; you marked it as a change of {} only.", "verdict"))
         .when("set_apart").then(pl.lit("; it is flagged as likely noise."))
         .otherwise(pl.lit("."))
     )  # fmt: skip
-    return ranked.with_columns(reading=finding + caution)
+    explained = pl.format(" The changing mix of {} explains this.", "explained_by").fill_null("")
+    unclear = pl.format(" The data cannot tell this from the changing mix of {}.", "cannot_tell_from").fill_null("")
+    return ranked.with_columns(reading=finding + caution + explained + unclear)
 
 
 def in_line_with(sense_change: pl.DataFrame, ranked: pl.DataFrame | None) -> pl.DataFrame:
@@ -58,3 +61,12 @@ def in_line_with(sense_change: pl.DataFrame, ranked: pl.DataFrame | None) -> pl.
     is_at_odds = (pl.col("change") == "stable") & (pl.col("moved") == "senses")
     change = pl.when(is_at_odds).then(pl.lit("moved, but no sense stands out")).otherwise("change")
     return changes.with_columns(change=change).drop("moved")
+
+
+def change_point_reading() -> pl.Expr:
+    """One sentence on a row of `change_points`."""
+    interval = pl.when(pl.col("year_low") < pl.col("year_high")).then(pl.format(" ({} to {})", "year_low", "year_high"))
+    sense = pl.concat_str(pl.format("sense {}", "sense"), pl.format("({})", "name"), separator=" ", ignore_nulls=True)
+    before, after = ((100 * pl.col(share)).round().cast(pl.Int64) for share in ("share_before", "share_after"))
+    rise = pl.format(": {} rose from {}% to {}% of its uses", sense, before, after)
+    return pl.format("It turned in {}{}{}.", "year", interval.fill_null(""), rise.fill_null(""))

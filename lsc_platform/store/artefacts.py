@@ -100,9 +100,9 @@ class Artefacts:
         return {item.node.period: item for item in self.all(asset) if item.node.period}
 
     def table(self, asset: str, name: str | None = None) -> pl.DataFrame:
-        """A table over all the partitions at hand."""
+        """A table over all the partitions at hand. Their documents may have different metadata columns."""
         paths = (item.table_path(name) for item in self.all(asset))
-        return pl.concat(pl.read_parquet(path, glob=False) for path in paths if path.exists())
+        return pl.concat((pl.read_parquet(path, glob=False) for path in paths if path.exists()), how="diagonal")
 
     def failed_checks(self) -> list[tuple[Node, Check]]:
         return [(item.node, check) for item in self.items for check in item.record.checks if not check.passed]
@@ -114,6 +114,11 @@ class Artefacts:
     def results(self) -> dict[str, str]:
         """Each result table's name, with the asset that makes it. A later asset may give the table anew, enriched."""
         return {name: item.node.asset for item in self.items for name in item.record.results}
+
+    def result(self, name: str) -> pl.DataFrame | None:
+        """A result table as users see it, if there is one."""
+        asset = self.results().get(name)
+        return self.table(asset, name) if asset else None
 
     def table_or_none(self, asset: str, name: str | None = None) -> pl.DataFrame | None:
         return self.table(asset, name) if asset in self else None

@@ -67,7 +67,7 @@ def _only_grows(asset: str, before: Artefacts, edition: Artefacts, folder: Resul
 def _files(edition: Artefacts, asset: str) -> Iterator[ResultFile]:
     artefacts, version = edition.all(asset), _version(edition, asset)
     for name in _tables(edition, asset):
-        table = pl.concat(item.table(name) for item in artefacts if name in item.record.results)
+        table = pl.concat((item.table(name) for item in artefacts if name in item.record.results), how="diagonal")
         yield ResultFile(f"{name}.parquet", version, table.write_parquet)
         yield ResultFile(f"{name}.csv", version, partial(write_csv, table))
     for item in artefacts:

@@ -51,7 +51,11 @@ def read_study(path: Path) -> Study:
     except tomllib.TOMLDecodeError as error:
         raise UserError(f"{path}: {error}. Mend the TOML there; text goes in double quotes.") from None
     except ValidationError as error:
-        raise UserError("\n".join(f"{path}: {_explain(fault)}" for fault in error.errors())) from None
+        raise explained(error, path) from None
+
+
+def explained(error: ValidationError, where: Path | str) -> UserError:
+    return UserError("\n".join(f"{where}: {_explain(fault)}" for fault in error.errors()))
 
 
 def _explain(fault: ErrorDetails) -> str:

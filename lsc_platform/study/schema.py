@@ -15,10 +15,12 @@ from pydantic import (
     model_validator,
 )
 
+from lsc_platform.study.name_patterns import compile_pattern
 from lsc_platform.study.periods import canonical, expand_steps, in_order, parse_span
 
 Format = Literal["tei", "text", "table", "ppc", "conllu", "vertical", "lines"]
 SENSE, WEIGHTS_SUFFIX = "sense", ".safetensors"
+MAX_GROUPS = 12
 POS_COLUMNS = ("upos", "pos", "tag", "xpos")
 
 
@@ -53,6 +55,11 @@ def _is_sense(model: str) -> bool:
     return model == SENSE or model.endswith(WEIGHTS_SUFFIX)
 
 
+def _name_pattern(pattern: str) -> str:
+    compile_pattern(pattern)
+    return pattern
+
+
 PeriodLabel = Annotated[str, AfterValidator(canonical)]
 Values = Annotated[list[str], BeforeValidator(_listed)]
 Share = Annotated[float, Field(ge=0, le=1)]
@@ -69,6 +76,8 @@ class Source(Settings):
     years: Annotated[str, AfterValidator(_years)] | None = None
     where: dict[str, Values] = {}
     metadata: str | None = None
+    join_on: Values | None = None
+    name_pattern: Annotated[str, AfterValidator(_name_pattern)] | None = None
     file_column: str | None = None
     date_column: str | None = None
     date_from: Literal["document", "name", "folder"] | None = None
@@ -83,7 +92,18 @@ class Source(Settings):
     @property
     def own_date_key(self) -> str | None:
         """With a metadata table, `date_column` is one of that table's."""
-        return None if self.metadata else self.date_column
+        return None if self.table_of_files else self.date_column
+
+    @property
+    def table_of_files(self) -> str | None:
+        """The metadata table, if its rows name files and are not joined on other columns."""
+        return None if self.join_on else self.metadata
+
+    @model_validator(mode="after")
+    def _a_join_has_a_table(self) -> Self:
+        if self.join_on and not self.metadata:
+            raise ValueError("join_on names columns of a table; give its path as metadata")
+        return self
 
 
 class Language(Settings):
@@ -178,13 +198,29 @@ class Controls(Settings):
     shuffles: NonNegativeInt = 5
     seeds: PositiveInt = 3
     shuffle_by: str | None = None
+    within: str | None = None
     min_count: PositiveInt = 20
 
     @model_validator(mode="after")
     def _shuffles_give_a_variance(self) -> Self:
         if self.shuffles == 1:
             raise ValueError("one shuffle has no spread; set shuffles to 2 or more, or 0 for no controls")
+        if self.within and not self.shuffles:
+            raise ValueError("within is part of the controls; set shuffles to 2 or more, or remove it")
         return self
+
+
+class Timeline(Settings):
+    leaders: NonNegativeInt = 100
+    words: Values = []
+    usages: Annotated[int, Field(ge=20, le=2000)] = 160
+    by: Literal["year", "decade"] | None = None
+    other_years: bool = True
+
+
+class Groups(Settings):
+    by: str
+    values: Annotated[Values, Field(min_length=1, max_length=MAX_GROUPS)] | None = None
 
 
 class Lists(Settings):
@@ -223,6 +259,7 @@ class Study(Settings):
     periods: Annotated[list[PeriodLabel], BeforeValidator(_period_labels), AfterValidator(in_order)]
     languages: Annotated[dict[Annotated[str, AfterValidator(_language_code)], Language], Field(min_length=1)]
     words: Literal["lemma_pos", "lemma"] = "lemma_pos"
+    phrases: list[str] | str = []
     repeats: Literal["once", "all"] = "once"
     seed: NonNegativeInt = 1
     schedule: str = "0 3 * * *"
@@ -232,6 +269,8 @@ class Study(Settings):
     contextual: Contextual | None = None
     wic: Wic = Wic()
     controls: Controls = Controls()
+    timeline: Timeline = Timeline()
+    groups: Groups | None = None
     lists: Lists = Lists()
     etymology: Etymology | None = None
     gold: Gold = Gold()
@@ -264,6 +303,8 @@ class Study(Settings):
                 raise ValueError(f"{key}: use one of the study's languages: {', '.join(self.languages)}")
         if self.tuning and not (self.sgns and self.gold.words):
             raise ValueError("tuning: add an [sgns] table, and a [gold] table with words = ...")
+        if self.groups and not (self.sgns or self.contextual):
+            raise ValueError("groups: add a route that compares them, [sgns] or [contextual]")
         if (self.gold.dwug or self.gold.wic) and not self.contextual:
             raise ValueError("gold: dwug and wic test an encoder; add a [contextual] table")
         return self

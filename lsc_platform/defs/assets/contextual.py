@@ -33,7 +33,7 @@ from lsc_platform.study.languages import base_code
 def usages(step: Step) -> Output:
     """A seeded random sample of each target's usages: sentence, offsets, document and date."""
     from lsc_platform.contextual.sampling import even_plan, final_plan
-    from lsc_platform.contextual.usages import write_thesis_jsonl
+    from lsc_platform.contextual.usages import PeriodText, write_thesis_jsonl
 
     settings, words = settings_of(step), step.inputs.table("target_words")["word"]
     is_screened = "leaders" in step.inputs
@@ -43,11 +43,11 @@ def usages(step: Step) -> Output:
     else:
         plan = even_plan(words, settings.usages)
     drawn = draw(step, plan, for_naming=True)
-    sample = drawn.sample
+    sample, metadata = drawn.sample, PeriodText.each(step.inputs)[step.period].metadata()
     fullness = [] if is_screened else [checks.samples_are_full(sample, plan)]
     write_thesis_jsonl(sample, step.result_file(f"usages/{step.language}/{step.period}.jsonl"))
     return Output(
-        results={"usages": step.labelled(sample)},
+        results={"usages": step.labelled(sample.join(metadata, on="document", maintain_order="left"))},
         tables={
             "background": drawn.background,
             "company": step.labelled(drawn.company),
@@ -110,7 +110,7 @@ def contextual_change(step: Step) -> Output:
     from lsc_platform.report.charts import metric_scatter
 
     matrices = Units.of(step.inputs, column=None).open_matrices(step.inputs)
-    change, metric = pl.concat(matrices.map(step, "measuring", measure, "unit")), matrices.geometry.default_metric
+    change, metric = pl.concat(matrices.map(step, "measuring", measure)), matrices.geometry.default_metric
     tables = change_tables(change, METRICS, metric)
     return Output(
         results={name: step.labelled(table) for name, table in tables.items()},

@@ -28,7 +28,7 @@ def _controls_sgns(study: Study) -> bool:
     settings=["sgns", "seed", "controls"],
     when=_controls_sgns,
     checks=[whole_documents_are_shuffled],
-    is_control=True,
+    can_wait=True,
 )
 def sgns_replicas(step: Step) -> Output:
     """SGNS change again: with other seeds, and on corpora whose documents are shuffled across periods."""
@@ -37,7 +37,7 @@ def sgns_replicas(step: Step) -> Output:
 
     settings, controls, seed = step.study.sgns, step.study.controls, derive_seed(step.study.seed, step.language)
     assert settings
-    units = Units.of(step.inputs, controls.shuffle_by)
+    units = Units.of(step.inputs, controls.shuffle_by, controls.within)
     table, trained = replicate(step, step.inputs, units, settings, controls, seed)
     return Output(
         tables={"sgns_replicas": step.labelled(table)},
@@ -66,10 +66,10 @@ def sgns_controls(step: Step) -> Output:
     group="contextual",
     kinds={"numpy", "polars"},
     ins=[corpus, frequencies, screen, leaders, usages, usage_matrices, contextual_change],
-    settings=["seed", "controls.shuffles", "controls.shuffle_by"],
+    settings=["seed", "controls.shuffles", "controls.shuffle_by", "controls.within"],
     when=lambda study: study.contextual and study.controls.shuffles,
     checks=[whole_documents_are_shuffled, usual_drift_is_known],
-    is_control=True,
+    can_wait=True,
 )
 def contextual_controls(step: Step) -> Output:
     """Each target's change with a bootstrap interval, tested against shuffled documents and the usual drift."""
@@ -78,7 +78,7 @@ def contextual_controls(step: Step) -> Output:
     from lsc_platform.controls.shuffling import Units
 
     controls, seed = step.study.controls, step.study.seed
-    units = Units.of(step.inputs, controls.shuffle_by)
+    units = Units.of(step.inputs, controls.shuffle_by, controls.within)
     matrices, measured = units.open_matrices(step.inputs), step.inputs.table_or_none("leaders")
     if measured is None:
         measured = screened_shifts(step, step.inputs, units)
@@ -87,8 +87,8 @@ def contextual_controls(step: Step) -> Output:
         partial(permutation_test, seed=seed, usual=usual),
         partial(shuffled_metrics, shuffles=controls.shuffles, seed=seed),
     )
-    tested = pl.concat(matrices.map(step, "permuting", testing, "unit"))
-    null = pl.concat(matrices.map(step, "shuffling", shuffling, "unit"))
+    tested = pl.concat(matrices.map(step, "permuting", testing))
+    null = pl.concat(matrices.map(step, "shuffling", shuffling))
     return Output(
         results={"contextual_controls": step.labelled(tested.with_columns(shuffled=pl.lit(units.name)))},
         tables={"null": step.labelled(null)},

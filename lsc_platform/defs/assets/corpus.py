@@ -4,6 +4,7 @@ from collections import Counter
 
 import polars as pl
 
+from lsc_platform.corpus.catalogue import OUTSIDE
 from lsc_platform.corpus.manifest import MANIFEST_COLUMNS
 from lsc_platform.defs import sources
 from lsc_platform.defs.checks.corpus import COLLECTION_CHECKS, offsets_match_tokens, source_annotation_is_usable
@@ -13,6 +14,11 @@ from lsc_platform.store.sealing import Output
 from lsc_platform.study.languages import base_code
 
 ANNOTATED_TOKENS = "tokens from the annotator"
+
+
+def _cache(step: Step) -> Cache:
+    annotator = step.sightings[sources.annotator]
+    return Cache.of(step.folder, TOKENS, annotator.content, base_code(step.language)).relying_on(annotator.files)
 
 
 @study_asset(by="period", group="corpus", kinds={"parquet"}, deps=[sources.texts])
@@ -41,13 +47,7 @@ def corpus(step: Step) -> Output:
     found = collect(step, step.study, step.language, step.period, step.sightings[sources.texts].files, step.out)
     return Output(
         results={"documents": found.listing},
-        tables={
-            "corpus": found.documents,
-            "left_out": found.left_out,
-            "repeats": found.repeats,
-            "boilerplate": found.boilerplate,
-            "empty_periods": found.empty_periods,
-        },
+        tables=found.tables,
         metadata={
             "documents": found.documents["whole"].n_unique(),
             "characters": found.characters,
@@ -72,8 +72,7 @@ def tokens(step: Step) -> Output:
     from lsc_platform.corpus.tokenising import write_token_table
 
     settings, annotator = step.study.languages[step.language], step.sightings[sources.annotator]
-    cache = Cache.of(step.folder, TOKENS, annotator.content, base_code(step.language)).relying_on(annotator.files)
-    counts = write_token_table(step, step.inputs.one("corpus"), step.language, settings, cache, step.out)
+    counts = write_token_table(step, step.inputs.one("corpus").path, step.language, settings, _cache(step), step.out)
     documents = step.inputs.table("corpus")
     faulty = documents.filter(pl.col("annotation_fault") != "", settings.annotator == "source")
     return Output(
@@ -89,4 +88,26 @@ def tokens(step: Step) -> Output:
             offsets_match_tokens(counts.missed, counts.tokens),
             source_annotation_is_usable(faulty, len(documents)),
         ],
+    )
+
+
+@study_asset(
+    by="language",
+    group="concordance",
+    kinds={"python", "parquet"},
+    ins=[corpus],
+    deps=[sources.texts, sources.annotator],
+    settings=["periods", "repeats", "languages.*"],
+    when=lambda study: study.timeline.other_years,
+    can_wait=True,
+)
+def other_years(step: Step) -> Output:
+    """The texts and tokens of the dated documents that lie in no period. Searches and timelines cover them too."""
+    from lsc_platform.corpus.tokenising import write_other_years
+
+    if OUTSIDE not in step.inputs.all("corpus")[0].table("left_out")["reason"]:
+        return Output(metadata={"documents": 0})
+    states = step.sightings[sources.texts].files
+    return Output(
+        metadata={"documents": write_other_years(step, step.study, step.language, states, _cache(step), step.out)}
     )

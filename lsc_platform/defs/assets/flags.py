@@ -6,13 +6,15 @@ import polars as pl
 
 from lsc_platform.defs import sources
 from lsc_platform.defs.assets.corpus import corpus
-from lsc_platform.defs.assets.lexicon import documents_per_period, frequencies
+from lsc_platform.defs.assets.lexicon import documents_per_period, frequencies, names
 from lsc_platform.defs.recipes import Step, study_asset
 from lsc_platform.store.sealing import Output
 from lsc_platform.study.languages import base_code
 
 
-@study_asset(by="language", group="ranking", kinds={"polars"}, ins=[corpus, frequencies], when=sources.has_scores)
+@study_asset(
+    by="language", group="ranking", kinds={"polars"}, ins=[corpus, names, frequencies], when=sources.has_scores
+)
 def noise_flags(step: Step) -> Output:
     """Names, abbreviations, numerals, fragments, words of few documents and likely OCR or lemma errors."""
     from lsc_platform.ranking import flags
@@ -23,7 +25,8 @@ def noise_flags(step: Step) -> Output:
         for name in ("words", "forms")
     )
     flagging = partial(flags.noise_flags, words, forms, documents_per_period(step.inputs), base_code(step.language))
-    (table,) = step.map("flagging", [flagging])
+    (found,) = step.map("flagging", [flagging])
+    table = flags.sparing(step.inputs.table("names", "merges")["lemma"], found, words)
     return Output(
         results={"noise_flags": step.labelled(table)},
         metadata=dict(table["flag"].value_counts().sort("flag").iter_rows()),

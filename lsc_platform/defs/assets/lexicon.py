@@ -5,9 +5,11 @@ from functools import partial
 import polars as pl
 
 from lsc_platform.corpus.token_table import shard_paths
+from lsc_platform.defs import sources
 from lsc_platform.defs.assets.corpus import ANNOTATED_TOKENS, corpus, tokens
-from lsc_platform.defs.checks.corpus import annotators_are_mixed_alike
+from lsc_platform.defs.checks.corpus import annotators_are_mixed_alike, your_words_occur
 from lsc_platform.defs.recipes import Step, study_asset
+from lsc_platform.lexicon.merges import Merge
 from lsc_platform.lexicon.names import Wording, find_also_names
 from lsc_platform.store.artefacts import Artefacts
 from lsc_platform.store.sealing import Output
@@ -18,16 +20,28 @@ def documents_per_period(inputs: Artefacts) -> dict[str, int]:
     return {period: len(item.table()) for period, item in inputs.by_period("corpus").items()}
 
 
-def _wording(step: Step) -> Wording:
-    return Wording(step.study.words, base_code(step.language), tuple(step.inputs.table("names")["word"]))
+def wording_of(step: Step) -> Wording:
+    merges = tuple(Merge(*row) for row in step.inputs.table("names", "merges").iter_rows())
+    return Wording(step.study.words, base_code(step.language), tuple(step.inputs.table("names")["word"]), merges)
 
 
-@study_asset(by="language", group="corpus", kinds={"polars"}, ins=[tokens], settings=["words"])
+@study_asset(
+    by="language",
+    group="corpus",
+    kinds={"polars"},
+    ins=[tokens],
+    deps=[sources.phrases_and_variants],
+    settings=["words"],
+)
 def names(step: Step) -> Output:
-    """The ordinary words that also occur within names, as "house" does in "White House"."""
+    """The ordinary words that also occur within names, as "house" does in "White House", and your own words."""
     shards = {period: shard_paths(item.path) for period, item in step.inputs.by_period("tokens").items()}
-    words = find_also_names(step, shards, Wording(step.study.words, base_code(step.language)))
-    return Output(tables={"names": words}, metadata={"words": len(words)})
+    merges = tuple(Merge(*row) for row in step.sightings[sources.phrases_and_variants].content)
+    words = find_also_names(step, shards, Wording(step.study.words, base_code(step.language), merges=merges))
+    return Output(
+        tables={"names": words, "merges": pl.DataFrame(merges, dict.fromkeys(Merge._fields, pl.String), orient="row")},
+        metadata={"words": len(words), "phrases and variants": len(merges)},
+    )
 
 
 @study_asset(by="period", group="corpus", kinds={"polars"}, ins=[tokens, names], settings=["words"])
@@ -36,7 +50,7 @@ def frequencies(step: Step) -> Output:
     from lsc_platform.lexicon.frequencies import count_words
 
     shards = shard_paths(step.inputs.one("tokens").path)
-    ((words, forms, name_uses),) = step.map("counting", [partial(count_words, shards, _wording(step))])
+    ((words, forms, name_uses),) = step.map("counting", [partial(count_words, shards, wording_of(step))])
     return Output(
         results={
             "frequencies": step.labelled(words.select("word", "lemma", "pos", "count", "documents", "per_million")),
@@ -54,7 +68,7 @@ def word_ids(step: Step) -> Output:
 
     shards, words = shard_paths(step.inputs.one("tokens").path), step.inputs.table("frequencies")["word"]
     ids, documents = WordIds(step.out), len(step.inputs.table("corpus"))
-    step.map("numbering words", [partial(ids.write, shards, words, _wording(step), documents)])
+    step.map("numbering words", [partial(ids.write, shards, words, wording_of(step), documents)])
     return Output(metadata={"sentences": len(ids.starts("sentence")) - 1})
 
 
@@ -62,8 +76,8 @@ def word_ids(step: Step) -> Output:
     by="language",
     group="corpus",
     kinds={"polars"},
-    ins=[corpus, tokens, frequencies, word_ids],
-    checks=[annotators_are_mixed_alike],
+    ins=[corpus, tokens, names, frequencies, word_ids],
+    checks=[annotators_are_mixed_alike, your_words_occur],
 )
 def corpus_summary(step: Step) -> Output:
     """Documents, sentences and words in each period, and all that is left out."""
@@ -86,7 +100,10 @@ def corpus_summary(step: Step) -> Output:
     return Output(
         results={"corpus_summary": summary, **lists},
         metadata={"tokens": int(summary["tokens"].sum()), "documents left out": len(lists["left_out"])},
-        checks=[annotators_are_mixed_alike({period: part / max(whole, 1) for period, part, whole in annotated})],
+        checks=[
+            annotators_are_mixed_alike({period: part / max(whole, 1) for period, part, whole in annotated}),
+            your_words_occur(step.inputs.table("names", "merges"), step.inputs.table("frequencies")),
+        ],
         chart=corpus_chart(summary),
     )
 

@@ -109,7 +109,7 @@ def screen(step: Step) -> Output:
     group="contextual",
     kinds={"numpy", "polars"},
     ins=[corpus, noise_flags, target_words, screen],
-    settings=["contextual.leaders", "controls.shuffle_by"],
+    settings=["contextual.leaders", "controls.shuffle_by", "controls.within"],
     when=screens,
 )
 def leaders(step: Step) -> Output:
@@ -118,7 +118,8 @@ def leaders(step: Step) -> Output:
     from lsc_platform.controls.shuffling import Units
 
     eligible = step.inputs.table("target_words").join(step.inputs.table("noise_flags"), on="word", how="anti")["word"]
-    screened = screened_shifts(step, step.inputs, Units.of(step.inputs, step.study.controls.shuffle_by))
+    controls = step.study.controls
+    screened = screened_shifts(step, step.inputs, Units.of(step.inputs, controls.shuffle_by, controls.within))
     table = choose_leaders(screened, eligible, settings_of(step).leaders)
     return Output(
         results={"leaders": step.labelled(table)},

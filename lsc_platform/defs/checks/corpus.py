@@ -150,3 +150,14 @@ def annotators_are_mixed_alike(shares: dict[str, float]) -> Finding:
         f"The fallback annotator gave {shares[most]:.0%} of the tokens in {most} and {shares[least]:.0%} in {least}.",
         "Annotators differ in their lemmas, which passes for change; name one pipeline as the annotator.",
     )
+
+
+@warning_check
+def your_words_occur(merges: pl.DataFrame, frequencies: pl.DataFrame) -> Finding:
+    """Each of your phrases occurs, and each word that a variant counts as."""
+    absent = merges.filter(~pl.col("lemma").str.replace_all(" ", "_").is_in(frequencies["lemma"].implode()))["written"]
+    return Finding(
+        absent.is_empty(),
+        f"Phrases and variants that do not occur: {', '.join(absent[:20]) or 'none'}.",
+        "Mend their spelling; lsc search shows how the corpus has them.",
+    )

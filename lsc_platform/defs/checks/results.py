@@ -39,6 +39,32 @@ def verdicts_name_words(unknown: list[str], language: str) -> Finding:
 
 
 @warning_check
+def labels_name_words(unknown: list[str], language: str) -> Finding:
+    """Each sentence that you have labelled is one of a word of the corpus."""
+    return Finding(
+        not unknown,
+        f"Senses for words that {language} lacks: {', '.join(unknown) or 'none'}.",
+        "Mend their spelling, list them as phrases, or give the table a language column.",
+    )
+
+
+@warning_check
+def timeline_words_occur(absent: list[str], language: str) -> Finding:
+    """Each word whose timeline you ask for occurs in a dated document."""
+    return Finding(not absent, f"Words that {language} lacks: {', '.join(absent) or 'none'}.", "Mend their spelling.")
+
+
+@warning_check
+def groups_are_compared(left_out: list[str]) -> Finding:
+    """Each group has enough documents, at times when the others have some too."""
+    return Finding(
+        not left_out,
+        f"{len(left_out)} groups are not compared: {', '.join(left_out[:20]) or 'none'}.",
+        "They are too small, alone in their time, or past the limit. Choose with values in [groups].",
+    )
+
+
+@warning_check
 def words_are_ranked(words: int, min_count: int) -> Finding:
     """At least one word has enough uses to be ranked."""
     return Finding(

@@ -14,7 +14,7 @@ def next_runs(
     controlled: set[Node] = set()
     for node in lineage.all_nodes:
         is_open = node not in done
-        if is_open and (lineage.assets[node.asset].is_control or controlled.intersection(lineage.upstream(node))):
+        if is_open and (lineage.assets[node.asset].can_wait or controlled.intersection(lineage.upstream(node))):
             controlled.add(node)
     raw = _runs(lineage, [node for node in waiting if node not in controlled], done)
     return raw if raw or set(running) - controlled else _runs(lineage, waiting, done)
@@ -28,7 +28,7 @@ def _runs(lineage: Lineage, waiting: list[Node], done: Collection[Node]) -> list
     runs: dict[object, list[Node]] = {}
     for node in waiting:
         recipe = lineage.assets[node.asset]
-        lane = recipe.pool or recipe.group == "sgns"
+        lane = lineage.pool(node.asset) or recipe.group == "sgns"
         run = runs.setdefault((asset_job_name(lineage.study, recipe), node.partition, lane), [])
         if all(each in done or each in run for each in lineage.upstream(node)):
             run.append(node)

@@ -38,7 +38,7 @@ def prepare(planner: Planner, nodes: list[Node], settle_encoder: Callable[[], ob
     if obstacles := planner.obstacles(nodes):
         raise UserError("\n".join(obstacles))
     statuses = planner.statuses()
-    if any(encoder in planner.lineage.assets[node.asset].deps and not statuses[node].artefact for node in nodes):
+    if any(encoder.name in planner.lineage.deps(node.asset) and not statuses[node].artefact for node in nodes):
         settle_encoder()
         planner.look_again()
 
@@ -165,7 +165,7 @@ class Driver:
     def _launch(self, nodes: list[Node], runners: Runners | OwnRunner) -> bool:
         planner = self._planner
         order = Order(str(uuid.uuid4()), nodes, planner.study, planner.folder, planner.observations, self._run_id)
-        future = runners.submit(partial(Runner.carry_out, order=order), planner.lineage.assets[nodes[0].asset].pool)
+        future = runners.submit(partial(Runner.carry_out, order=order), planner.lineage.pool(nodes[0].asset))
         if future:
             self._running[future] = order
             self._listener(Launched(order.run_id, nodes))

@@ -1,25 +1,33 @@
-"""Run a study and open its results from Python, without touching Dagster. See docs/python.md."""
+"""A study's results, and all that can be asked of them."""
 
-import warnings
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any, Literal
 
 import polars as pl
 
 from lsc_platform.compute.arrays import Array
-from lsc_platform.compute.workers import Device
-from lsc_platform.defs.notices import notices
+from lsc_platform.compute.work import Work
+from lsc_platform.compute.workers import Workers
+from lsc_platform.concordance.index import Index
+from lsc_platform.concordance.queries import Filters, Match, Values
+from lsc_platform.concordance.searching import Search, search
 from lsc_platform.defs.planner import Planner
 from lsc_platform.defs.shown import Shown
-from lsc_platform.errors import OutdatedWarning, UserError
+from lsc_platform.errors import UserError
 from lsc_platform.lexicon.words import match_words, spellings, without_accents
 from lsc_platform.report.evidence import Evidence, gather
 from lsc_platform.store.artefacts import Artefacts
+from lsc_platform.store.runs import in_use
+from lsc_platform.store.store import Store
 from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.schema import Study
 
-__all__ = ["Evidence", "OutdatedWarning", "Results", "UserError", "open_study", "run_study"]
+if TYPE_CHECKING:
+    from lsc_platform.follow_up.reading import Reading
 
 
 @dataclass(frozen=True, repr=False)
@@ -29,10 +37,11 @@ class Results:
     study: Study
     folder: Path
     _shown: Shown
+    _data: DataFolder
 
     @classmethod
     def of(cls, planner: Planner) -> "Results":
-        return cls(planner.study, planner.folder.results(planner.study.name), Shown.of(planner))
+        return cls(planner.study, planner.folder.results(planner.study.name), Shown.of(planner), planner.folder)
 
     def __repr__(self) -> str:
         return f"<{'Outdated results' if self.outdated else 'Results'} of {self.study.name}: {', '.join(self.tables)}>"
@@ -101,6 +110,10 @@ class Results:
         if found.is_empty():  # perhaps an inflected form
             forms = self._artefacts.table("frequencies", "forms").filter(pl.col("form").is_in(spellings(word)))
             found = counts.join(forms, on="word", how="semi")
+        if found.is_empty() and "concordance" in self._artefacts:  # a phrase, or a word of the other years
+            matches = self._search(word, language)
+            if len(matches.hits):
+                return [(matches.language, matches.hits["word"][0])]
         if found.is_empty():
             known = counts.sort("count", descending=True)["word" if "_" in word else "lemma"].unique(
                 maintain_order=True
@@ -111,14 +124,73 @@ class Results:
         totals = found.group_by("language", "word").agg(pl.sum("count")).sort(-pl.col("count"), "language", "word")
         return totals.select("language", "word").rows()
 
-    def word(self, word: str, language: str | None = None) -> Evidence:
-        """Scores, neighbours, senses and sentences for any word of the corpus."""
+    def word(self, word: str, language: str | None = None, by: Literal["year", "decade"] | None = None) -> Evidence:
+        """Scores, senses, sentences and a timeline for any word or phrase. What the study has not read is read now."""
+        from lsc_platform.follow_up.timelines import Timelines, follow
+        from lsc_platform.report.word_history import add_counts, add_stored_findings, add_timeline
+
+        if by not in (None, "year", "decade"):
+            raise UserError(f'A timeline goes by "year" or by "decade", and not by "{by}".')
         language, word = self.find(word, language)[0]
-        return gather(self.study, self._artefacts, language, [word], [word])[word]
+        evidence, own = (
+            gather(self.study, self._artefacts, language, [word], [word])[word],
+            self._artefacts.of(language),
+        )
+        add_stored_findings(evidence, own)
+        if "concordance" in own:
+            with self._reading(language) as reading:
+                uses, followed = reading.uses([word]), Timelines.stored(own, [word])
+                add_counts(evidence, reading, uses, by)
+                if not followed and reading.can_read and self._is_writable:
+                    followed = follow(reading, uses)
+                if followed:
+                    add_timeline(evidence, reading, followed, by)
+        return evidence
+
+    def search(
+        self,
+        query: str,
+        language: str | None = None,
+        *,
+        match: Match = "any",
+        period: Values | None = None,
+        years: str | int | None = None,
+        where: Mapping[str, Values] | None = None,
+        sense: str | int | None = None,
+    ) -> pl.DataFrame:
+        """Every line of the corpus that has this word, phrase or wildcard, the oldest first."""
+        found = self._search(query, language, match, Filters.given(period, years, where))
+        return (found if sense is None else self.with_sense(found, query, sense)).lines()
+
+    def collocates(
+        self,
+        query: str,
+        language: str | None = None,
+        *,
+        by: str | None = None,
+        match: Match = "any",
+        period: Values | None = None,
+        years: str | int | None = None,
+        where: Mapping[str, Values] | None = None,
+        sense: str | int | None = None,
+    ) -> pl.DataFrame:
+        """The words near its matches in each period, or for each value of the metadata column `by`."""
+        found = self._search(query, language, match, Filters.given(period, years, where))
+        return (found if sense is None else self.with_sense(found, query, sense)).collocates(by)
+
+    def with_sense(self, found: Search, query: str, sense: str | int) -> Search:
+        from lsc_platform.follow_up.sense_filter import with_sense
+
+        self._having("senses", found.language)
+        with self._reading(found.language) as reading:
+            if not reading.can_read:
+                raise UserError(f"The stored senses are not this encoder's. Run: lsc run {self.study.name}")
+            return with_sense(found, reading, self.find(query, found.language)[0][1], str(sense))
 
     def charts(self, word: str | None = None, language: str | None = None) -> dict[str, Any]:
         """The study's Altair charts by name, or those of one word."""
         from lsc_platform.report.figures import study_figures
+        from lsc_platform.report.timeline_charts import timeline_charts
         from lsc_platform.report.word_charts import WORD_CHARTS, word_chart
 
         if word is None:
@@ -127,14 +199,33 @@ class Results:
                 for section in study_figures(self.study, self._artefacts).values()
                 for name, chart in section.items()
             }
-        evidence = vars(self.word(word, language))
-        return {name: word_chart(name, evidence[name], self.study.periods) for name in WORD_CHARTS if evidence[name]}
+        evidence = self.word(word, language)
+        filled = {name: rows for name in WORD_CHARTS if (rows := getattr(evidence, name))}
+        return {name: word_chart(name, rows, self.study.periods) for name, rows in filled.items()} | timeline_charts(
+            evidence
+        )
+
+    def _search(self, query: str, language: str | None, match: Match = "any", filters: Filters | None = None) -> Search:
+        built = self._having("concordance", language and self._language(language)).all("concordance")
+        return search({str(item.node.language): Index(item.path) for item in built}, query, match, filters or Filters())
+
+    @property
+    def _is_writable(self) -> bool:
+        return os.access(self._data.store, os.W_OK)
+
+    @contextmanager
+    def _reading(self, language: str) -> Iterator["Reading"]:
+        """What it encodes is kept in the store, as a run's work is."""
+        from lsc_platform.follow_up.reading import Reading
+
+        with in_use(Store(self._data)) if self._is_writable else nullcontext(), Workers.from_environment() as workers:
+            yield Reading(Work(self._data, workers), self.study, language, self._artefacts.of(language))
 
     def _having(self, asset: str, language: str | None = None) -> Artefacts:
         artefacts = self._artefacts.of(language) if language else self._artefacts
         if asset not in artefacts:
             self._shown.refuse_if_withdrawn(asset)
-            table = {"aligned_sgns": "sgns", "usage_matrices": "contextual"}.get(asset)
+            table = {"aligned_sgns": "sgns", "usage_matrices": "contextual", "senses": "contextual"}.get(asset)
             first = f"add a [{table}] table to its study file and " if table and not getattr(self.study, table) else ""
             raise UserError(f"{self.study.name} has no {asset} yet. To get it, {first}run: lsc run {self.study.name}")
         return artefacts
@@ -149,33 +240,3 @@ class Results:
         if period not in self.study.periods:
             raise UserError(f"Name one of the study's periods: {', '.join(self.study.periods)}.")
         return period
-
-
-def open_study(name: str, data: Path | str | None = None) -> Results:
-    """What the study's last runs produced. `data` is the data folder: by default LSC_DATA, or ./data."""
-    return _with_warnings(Results.of(Planner.load(name, DataFolder.locate(data))))
-
-
-def run_study(
-    name: str,
-    data: Path | str | None = None,
-    *,
-    until: str | None = None,
-    device: Device | None = None,
-    workers: int | None = None,
-    cluster: str | None = None,
-) -> Results:
-    """Do what `lsc run` does: compute what is not current, show progress, and record it in Dagster."""
-    from lsc_platform.defs.instance import run_now
-
-    planner = Planner.load(name, DataFolder.locate(data))
-    run_now(planner, until, device, workers, cluster)
-    for notice in notices(planner):
-        warnings.warn(notice, stacklevel=2)
-    return _with_warnings(Results.of(planner.afresh()))
-
-
-def _with_warnings(results: Results) -> Results:
-    for caveat in results.caveats:
-        warnings.warn(caveat, OutdatedWarning, stacklevel=3)
-    return results

@@ -1,0 +1,60 @@
+"""`lsc show`."""
+
+import polars as pl
+import polars.selectors as cs
+
+from lsc_platform.api import Results
+from lsc_platform.cli.printing import print_table, say
+from lsc_platform.errors import UserError
+
+# What a terminal has room for. Other tables show all their columns.
+_COLUMNS = {
+    "ranked_change": ["rank", "word", "score", "q_value", "moved", "explained_by", "cannot_tell_from", "flags"],
+    "change_points": ["word", "year", "year_low", "year_high", "q_value", "name", "share_before", "share_after"],
+    "vocabulary_change": [
+        "rank",
+        "word",
+        "change",
+        "q_value",
+        "count_from",
+        "count_to",
+        "documents_from",
+        "documents_to",
+    ],
+    "group_change": ["rank", "word", "score", "q_value", "count", "other_count"],
+}
+_HEADINGS = ("language", "period_from", "period_to", "group", "other", "method")
+
+
+def _filtered(table: pl.DataFrame, name: str, where: dict[str, list[str]]) -> pl.DataFrame:
+    for column, values in where.items():
+        if column not in table.columns:
+            raise UserError(f'{name} has no column "{column}". It has: {", ".join(table.columns)}.')
+        table = table.filter(
+            pl.col(column).cast(pl.String).str.to_lowercase().is_in([value.lower() for value in values])
+        )
+    return table
+
+
+def print_result(results: Results, name: str | None, where: dict[str, list[str]], limit: int) -> None:
+    for caveat in results.caveats:
+        say(caveat, "yellow")
+    if name is None:
+        say("\n".join(results.tables) or f"There are no tables yet. Run: lsc run {results.study.name}")
+        return
+    table = _filtered(results.table(name), name, where)
+    first = table.head(limit)
+    alike = {column: first[column][0] for column in _HEADINGS if column in first and first[column].n_unique() == 1}
+    varying = [column for column in _HEADINGS if column in first and column not in alike]
+    shown = first.select(
+        *varying,
+        cs.by_name(_COLUMNS.get(name, first.columns), require_all=False) - cs.by_name(_HEADINGS, require_all=False),
+    )
+    shown = shown.select(column for column in shown if column.null_count() < len(column))
+    title = ", ".join([name, *(f"{column.replace('_', ' ')} {value}" for column, value in alike.items())])
+    print_table(
+        title,
+        [column.replace("_", " ") for column in shown.columns],
+        shown.cast({cs.starts_with("year"): pl.String}).rows(),
+    )
+    say(f"\n{len(first):,} of {len(table):,} rows. The whole table is {results.folder / name}.csv", "dim")

@@ -1,0 +1,75 @@
+"""Metadata from the parts of a file's name, and from a table that is joined on any columns."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+from lsc_platform.corpus.dates import parse_year
+from lsc_platform.corpus.document import Dating, Document
+from lsc_platform.corpus.stated_dates import DATE_KEYS, stated_date
+from lsc_platform.errors import UserError
+from lsc_platform.files.digests import digest
+from lsc_platform.files.tables import Row, column_key, read_rows
+from lsc_platform.study.name_patterns import parts_of
+from lsc_platform.study.schema import Source
+
+Key = tuple[str, ...]
+JOINED = "has_row"  # marks the documents for which the joined table has a row
+
+
+def from_name(name: str, source: Source) -> tuple[dict[str, str], Dating]:
+    """The metadata in a file's name, and its date if a part is called `year` or `date`."""
+    if not source.name_pattern:
+        return {}, Dating()
+    parts = parts_of(name, source.name_pattern)
+    if parts is None:
+        raise UserError(
+            f'{source.path}: {name} does not fit the name_pattern "{source.name_pattern}". '
+            "Rename or move the file, or mend the pattern; * stands for any part."
+        )
+    cells = {column_key(column): part for column, part in parts.items()}
+    dating = stated_date(cells, "part")
+    return cells, dating._replace(by="name pattern") if dating.by else dating
+
+
+def _comparable(cell: str) -> str:
+    """A spreadsheet turns session 07 into 7, and people vary their capitals."""
+    text = " ".join(cell.casefold().split())
+    return str(int(text)) if text.isdecimal() and len(text) < 20 else text
+
+
+@dataclass(frozen=True)
+class JoinedTable:
+    path: Path
+    columns: Key
+    rows: dict[Key, dict[str, str]]
+    content: str
+
+    @classmethod
+    def read(cls, path: Path, source: Source) -> Self:
+        columns = tuple(column_key(column) for column in source.join_on or ())
+        found: dict[Key, Row] = {}
+        for row in read_rows(path, {column: [column] for column in columns}, source.encoding, rows_reach="required"):
+            key = tuple(_comparable(row.cells[column]) for column in columns)
+            if all(key) and found.setdefault(key, row).cells != row.cells:
+                raise UserError(
+                    f"{path}, lines {found[key].line} and {row.line}: two rows for {', '.join(key)}. "
+                    "Keep one, or add a column that tells them apart to join_on."
+                )
+        rows = {key: row.cells for key, row in found.items()}
+        return cls(path, columns, rows, digest(sorted((key, sorted(cells.items())) for key, cells in rows.items())))
+
+    def join(self, document: Document) -> bool:
+        """Add the document's row to its metadata, and its date if it has none. Tells whether there was a row."""
+        year = parse_year(document.date)
+        own = {"date": document.date} | document.metadata | ({} if year is None else {"year": str(year)})
+        cells = self.rows.get(tuple(_comparable(own.get(column, "")) for column in self.columns))
+        if cells is None:
+            return False
+        document.metadata |= {column: cell for column, cell in cells.items() if cell and column not in self.columns}
+        if year is None and cells.keys() & set(DATE_KEYS):
+            dating = stated_date(cells, "metadata table, column")
+            if dating.fault:
+                raise UserError(f"{self.path}: {dating.fault}.")
+            document.dating = dating
+        return True

@@ -1,0 +1,128 @@
+"""The user's phrases and variants: what counts as one word, and what as a word of its own."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from lsc_platform.compute.arrays import Array
+from lsc_platform.corpus.token_shards import respelt
+from lsc_platform.corpus.typography import plain_word
+from lsc_platform.errors import UserError
+from lsc_platform.files.tables import read_rows
+from lsc_platform.lexicon.phrases import MOST_WORDS, as_counted, tokenisations
+from lsc_platform.study.languages import base_code
+
+_SPELLING_EDITS = 2  # a variant further from its word is another form of it, and no other spelling
+
+
+class Merge(NamedTuple):
+    """Tokens whose forms or lemmas are the words of `written` count as one, with this `lemma`."""
+
+    written: str
+    lemma: str
+
+
+def phrase_merges(phrases: Sequence[str], language: str) -> list[Merge]:
+    written = (as_counted(phrase.replace("_", " "), base_code(language)) for phrase in phrases)
+    return [_checked(Merge(phrase, phrase), "phrases") for phrase in dict.fromkeys(written) if phrase]
+
+
+def _checked(merge: Merge, where: str) -> Merge:
+    if len(merge.written.split()) > MOST_WORDS:
+        raise UserError(f'{where}: "{merge.written[:40]}…" has more than {MOST_WORDS} words. Shorten it.')
+    return merge
+
+
+def read_variants(path: Path, language: str) -> list[Merge]:
+    """Each `variant` counts as its `word`. A form that is its own word, or has none, is kept apart from its lemma."""
+    lemmas: dict[str, str] = {}
+    columns = {"variant": ["variant", "form", "spelling"], "word": ["word", "lemma", "counts as"]}
+    for line, cells in read_rows(path, columns):
+        variant, word = (as_counted(cells[name], base_code(language)) for name in columns)
+        if cells.get("language", "").lower() not in ("", language):
+            continue
+        if not variant:
+            raise UserError(f'{path}, line {line}: the variant is missing. Write the spelling that counts as "{word}".')
+        merge = _checked(Merge(variant, word or variant), f"{path}, line {line}")
+        if lemmas.setdefault(variant, merge.lemma) != merge.lemma:
+            raise UserError(f'{path}, line {line}: "{variant}" counts as two different words. Keep one.')
+    return [Merge(variant, _last_in_chain(variant, lemmas, path)) for variant in sorted(lemmas)]
+
+
+def _last_in_chain(variant: str, lemmas: dict[str, str], path: Path) -> str:
+    seen = [variant]
+    while (following := lemmas.get(seen[-1], seen[-1])) != seen[-1]:
+        if following in seen:
+            raise UserError(
+                f"{path}: {' and '.join(seen)} count as each other. Keep the rows that lead to one of them."
+            )
+        seen.append(following)
+    return seen[-1]
+
+
+def apply_merges(tokens: pl.DataFrame, merges: Sequence[Merge], language: str) -> pl.DataFrame:
+    """Give tokens their merged `lemma`. A phrase's first token stands for all of its `extent`; the rest are no words.
+
+    `read_as` is a variant in its word's spelling. The encoder reads that, or the spelling would count as change.
+    """
+    tokens = tokens.with_columns(extent=pl.lit(1, pl.Int32), read_as=pl.lit(None, pl.String))
+    if not merges:
+        return tokens
+    forms = respelt(tokens["form"], plain_word, language)
+    return _with_phrases(_with_variants(tokens, forms, dict(merges)), forms, merges)
+
+
+def _with_variants(tokens: pl.DataFrame, forms: pl.Series, lemmas: dict[str, str]) -> pl.DataFrame:
+    by_form, by_lemma = (
+        each.replace_strict(lemmas, default=None, return_dtype=pl.String) for each in (forms, tokens["lemma"])
+    )
+    tokens = tokens.with_columns(merged=by_form.fill_null(by_lemma))
+    changed = tokens.filter(pl.col("merged") != pl.col("lemma")).select("form", "lemma", "merged").unique()
+    changed = changed.with_columns(read_as=pl.Series([_respelt(*row) for row in changed.iter_rows()], dtype=pl.String))
+    tokens = tokens.drop("read_as").join(changed, on=["form", "lemma", "merged"], how="left", maintain_order="left")
+    return tokens.with_columns(lemma=pl.coalesce("merged", "lemma")).drop("merged")
+
+
+def _respelt(form: str, variant: str, word: str) -> str | None:
+    """ "intrusted" becomes "entrusted", and "civilising" "civilizing"."""
+    from rapidfuzz.distance import Levenshtein
+
+    if form.lower() == word or Levenshtein.distance(variant, word) > _SPELLING_EDITS:
+        return None
+    stems = [(variant, word), *([(variant[:-1], word[:-1])] if variant[-1] == word[-1] else [])]
+    return next((new + form[len(old) :] for old, new in stems if form.lower().startswith(old)), None)
+
+
+def _with_phrases(tokens: pl.DataFrame, forms: pl.Series, merges: Sequence[Merge]) -> pl.DataFrame:
+    phrases = [(parts, merge) for merge in merges for parts in tokenisations(merge.written) if len(parts) > 1]
+    numbers = {part: number for number, part in enumerate({part for parts, _ in phrases for part in parts})}
+    spelt = [
+        each.replace_strict(numbers, default=-1, return_dtype=pl.Int32).to_numpy() for each in (forms, tokens["lemma"])
+    ]
+    sentences = tokens.select(pl.struct("document", "sentence").rle_id()).to_series().to_numpy()
+    candidates = np.flatnonzero((spelt[0] >= 0) | (spelt[1] >= 0))
+    is_taken, found = np.zeros(len(tokens), bool), []
+    for parts, merge in sorted(phrases, key=lambda phrase: -len(phrase[0])):  # the longest wins
+        for row in _matches(candidates, [numbers[part] for part in parts], spelt, sentences).tolist():
+            span = slice(row, row + len(parts))
+            if not is_taken[span].any():
+                is_taken[span] = True
+                read_as = merge.lemma if merge.lemma != merge.written else None
+                found.append((row, " ".join(tokens["form"][span]), merge.lemma, len(parts), read_as))
+    schema = {"row": pl.UInt32(), **{name: tokens.schema[name] for name in ("form", "lemma", "extent", "read_as")}}
+    emptied = tokens.with_columns(
+        lemma=pl.when(~pl.Series(is_taken)).then("lemma").otherwise(pl.lit("")),
+        pos=pl.when(~pl.Series(is_taken) | (pl.col("pos") == "PUNCT")).then("pos"),
+    )
+    return emptied.with_row_index("row").update(pl.DataFrame(found, schema, orient="row"), on="row").drop("row")
+
+
+def _matches(rows: Array, parts: list[int], spelt: list[Array], sentences: Array) -> Array:
+    """Those of `rows` from which a sentence has these parts, each as a form or as a lemma."""
+    rows = rows[rows + len(parts) <= len(sentences)]
+    for step, part in enumerate(parts):
+        rows = rows[(spelt[0][rows + step] == part) | (spelt[1][rows + step] == part)]
+    return np.asarray(rows[sentences[rows] == sentences[rows + len(parts) - 1]])

@@ -1,0 +1,51 @@
+"""Add to a word's evidence what follows the ranking: its timeline, and what genres and groups have to do with it."""
+
+import polars as pl
+
+from lsc_platform.corpus.catalogue import OTHER_YEARS
+from lsc_platform.follow_up.reading import Reading
+from lsc_platform.follow_up.series import Step, default_step, frequency_series, share_series
+from lsc_platform.follow_up.timelines import Timelines
+from lsc_platform.report.evidence import EXAMPLES_PER_PERIOD, Evidence, Rows, cited, rounded
+from lsc_platform.report.readings import change_point_reading
+from lsc_platform.store.artefacts import Artefacts
+
+
+def _rows(table: pl.DataFrame) -> Rows:
+    return rounded(table.drop("language", "word", strict=False))
+
+
+def add_stored_findings(evidence: Evidence, own: Artefacts) -> None:
+    for name in ("confounds", "vocabulary_change", "group_change", "group_senses"):
+        if (table := own.result(name)) is not None:
+            setattr(evidence, name, _rows(table.filter(word=evidence.word)))
+
+
+def add_counts(evidence: Evidence, reading: Reading, uses: pl.DataFrame, by: Step | None) -> None:
+    """From all of its `uses`. A phrase, or a word of the other years, has had no counts or sentences before."""
+    documents = reading.index.documents
+    evidence.frequency_timeline = _rows(frequency_series(uses, documents, _step(reading, by)))
+    if evidence.frequencies:
+        return
+    placed, period = reading.drawing.in_line(uses), pl.col("period").fill_null(OTHER_YEARS)
+    counted = placed.group_by(period).agg(count=pl.len(), documents=pl.n_unique("whole"))
+    sizes = documents.group_by(period, maintain_order=True).agg(pl.sum("words"))
+    counts = sizes.join(counted, on="period", how="left", maintain_order="left").fill_null(0)
+    evidence.frequencies = _rows(counts.with_columns(per_million=1e6 * pl.col("count") / pl.col("words")).drop("words"))
+    first = placed.filter(pl.int_range(pl.len()).over("period") < EXAMPLES_PER_PERIOD).with_columns(period).sort("year")
+    evidence.examples = _rows(cited(reading.index.usages(first)))
+
+
+def add_timeline(evidence: Evidence, reading: Reading, followed: Timelines, by: Step | None) -> None:
+    evidence.change_points = _rows(followed.change_points.with_columns(reading=change_point_reading()))
+    if len(followed.names):
+        evidence.sense_timeline = _rows(share_series(followed.usages, followed.names, _step(reading, by)))
+    if followed.new_senses:
+        evidence.sense_shares = _rows(followed.new_senses.shares.drop("typical_sentence"))
+        usages = followed.usages.with_columns(pl.col("period").fill_null(OTHER_YEARS))
+        typical = usages.sort("typicality", descending=True).unique(["sense", "period"], keep="first")
+        evidence.sense_examples = _rows(cited(typical.sort("sense", "year"), "sense"))
+
+
+def _step(reading: Reading, by: Step | None) -> Step:
+    return by or reading.study.timeline.by or default_step(reading.index.documents)
