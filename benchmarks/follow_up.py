@@ -77,13 +77,10 @@ def dates(folder):
     near, inside, width = strongest.select(
         is_near.sum(), is_inside.sum(), (pl.col("year_high") - pl.col("year_low")).median()
     ).row(0)
-    print(
-        f"Of {PLANTED}: {near} within 3 years, {inside} inside their intervals, whose ends lie a median {width} years apart"
-    )
+    print(f"Of {PLANTED}: {near} within 3 years, and {inside} in their intervals (median width {width})")
     shuffled = settings_for("dates-shuffled", speeches.with_columns(pl.col("year").shuffle(PLANTING)), list(pairs))
-    print(
-        f"With the dates shuffled: {len(run('dates-shuffled', shuffled, 'change_points')[0].table('change_points'))} changes"
-    )
+    points = run("dates-shuffled", shuffled, "change_points")[0].table("change_points")
+    print(f"With the dates shuffled: {len(points)} changes")
 
 
 def genres(folder):
@@ -113,9 +110,7 @@ def genres(folder):
             table.filter(pl.col("q_value") < 0.05).sort("method").group_by("method", maintain_order=True)
         ):
             counts = {kind: passing["word"].is_in(words).sum() for kind, words in kinds.items()}
-            print(
-                f"Pass {name}, {method}: {counts} of {PLANTED // 2} each, and {len(passing) - sum(counts.values())} others"
-            )
+            print(f"Pass {name}, {method}: {counts} of {PLANTED // 2} each; {len(passing)} words in all")
     for kind, words in kinds.items():
         print(
             f"Said unasked of the {kind}:",
@@ -149,9 +144,8 @@ def labels(folder):
             for _ in range(20)
         ]
         scores = np.array([each for each in trials if each])
-        print(
-            f"{count} a sense: accuracy {scores[:, 0].mean():.3f}, commonest sense {scores[:, 1].mean():.3f}, {len(scores) // 20} words"
-        )
+        accuracy, commonest = scores.mean(axis=0)
+        print(f"{count} a sense: accuracy {accuracy:.3f}, commonest sense {commonest:.3f}, {len(scores) // 20} words")
 
 
 def search(folder):

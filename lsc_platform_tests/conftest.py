@@ -31,6 +31,10 @@ def require(found, reason):
     return found
 
 
+def require_gensim():
+    require(find_spec("gensim"), "needs `make gensim`")
+
+
 def require_pipeline(name):
     require(find_spec(name), f"needs the spaCy pipeline {name}")
 

@@ -4,6 +4,7 @@ import pytest
 from scipy.spatial.distance import cdist
 
 from lsc_platform.api import UserError, open_study, run_study
+from lsc_platform_tests.conftest import require_gensim
 from lsc_platform_tests.corpora import PLANTED
 
 
@@ -34,6 +35,7 @@ def test_result_tables_have_their_promised_columns_in_every_form(results):
 def test_vectors_and_matrices_give_the_tables_scores(results):
     earlier, later = results.study.periods[1:]
     cosine = results.table("sgns_change").filter(word=PLANTED, period_from=earlier)["cosine_similarity"].item()
+    require_gensim()
     assert 1 - cdist(*([results.vectors(period)[PLANTED]] for period in (earlier, later)), "cosine") == pytest.approx(
         cosine, abs=1e-5
     )

@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import pytest
-from gensim.models import KeyedVectors
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.linalg import orthogonal_procrustes
@@ -21,6 +20,7 @@ from lsc_platform.sgns.selection import Selection
 from lsc_platform.sgns.text import training_text
 from lsc_platform.sgns.training import TRAINERS, train
 from lsc_platform.study.schema import Neighbours, Sgns
+from lsc_platform_tests.conftest import require_gensim
 from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS, TOPIC_WORDS, Site
 
 
@@ -77,6 +77,8 @@ class TestEveryTrainer:
 
 @pytest.mark.parametrize("sample", [0, 1e-3])
 def test_numba_learns_the_geometry_that_gensim_does(sources, sample):
+    require_gensim()
+
     def trained(trainer, first_seed=0):
         models = [
             train(
@@ -147,6 +149,9 @@ def test_neighbours_can_be_kept_to_one_part_of_speech():
 
 
 def test_gensim_loads_the_aligned_models_and_finds_the_same(finished):
+    require_gensim()
+    from gensim.models import KeyedVectors
+
     earlier, later = (
         KeyedVectors.load_word2vec_format(finished.root / f"results/study/aligned_sgns/en/{period}.bin", binary=True)
         for period in ("1800-1899", "1900-1999")

@@ -10,7 +10,7 @@ import pytest
 from lsc_platform.api import OutdatedWarning, open_study
 from lsc_platform.defs.instance import open_instance
 from lsc_platform.files.writing import files_under
-from lsc_platform_tests.conftest import CHECKOUT
+from lsc_platform_tests.conftest import CHECKOUT, require_gensim
 from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS
 from lsc_platform_tests.statuses import compared
 
@@ -28,6 +28,7 @@ def released(tmp_path):
 
 
 def test_a_folder_of_format_1_opens_and_runs(site, released, plain_encoder):
+    require_gensim()  # the release imports it
     site.add_texts()
     site.study(
         sgns=SMALL_SGNS, controls={"shuffles": 0}, contextual={"model": str(plain_encoder), "targets": [PLANTED]}

@@ -40,7 +40,7 @@ class Results:
     _data: DataFolder
 
     @classmethod
-    def of(cls, planner: Planner) -> "Results":
+    def of(cls, planner: Planner) -> Results:
         return cls(planner.study, planner.folder.results(planner.study.name), Shown.of(planner), planner.folder)
 
     def __repr__(self) -> str:
@@ -214,7 +214,7 @@ class Results:
         return os.access(self._data.store, os.W_OK)
 
     @contextmanager
-    def _reading(self, language: str) -> Iterator["Reading"]:
+    def _reading(self, language: str) -> Iterator[Reading]:
         """What it encodes is kept in the store, as a run's work is."""
         from lsc_platform.follow_up.reading import Reading
 

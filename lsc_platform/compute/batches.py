@@ -1,12 +1,9 @@
 """Group items into batches of about equal weight."""
 
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def batched_by_weight(items: Iterable[T], weight: Callable[[T], int], budget: int) -> Iterator[list[T]]:
+def batched_by_weight[T](items: Iterable[T], weight: Callable[[T], int], budget: int) -> Iterator[list[T]]:
     """Consecutive items up to `budget`. An item heavier than that is a batch of its own."""
     batch: list[T] = []
     total = 0

@@ -62,7 +62,7 @@ def _run_pickled(call: bytes) -> bytes:
     return pickle.dumps(pickle.loads(call)())
 
 
-def _answer(line: "connection.Connection[Any, Any]", workers: Workers, listener: Listener) -> None:
+def _answer(line: connection.Connection[Any, Any], workers: Workers, listener: Listener) -> None:
     with line, suppress(EOFError, OSError):  # the borrower was killed
         request = line.recv()
         if not isinstance(request, bytes):

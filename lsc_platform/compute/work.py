@@ -3,14 +3,11 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeVar
 
 from lsc_platform.compute.events import Progress
 from lsc_platform.compute.workers import Workers
 from lsc_platform.store.cache import Cache, CacheIndex
 from lsc_platform.study.folder import DataFolder
-
-T = TypeVar("T")
 
 
 @dataclass
@@ -20,7 +17,7 @@ class Work:
     report: Callable[[Progress], None] | None = None
     used_packs: set[Path] = field(default_factory=set)  # `lsc clean` keeps them with the artefact
 
-    def map(
+    def map[T](
         self,
         task: str,
         calls: Sequence[Callable[[], T]],

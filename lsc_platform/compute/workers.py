@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future, as_completed
 from contextlib import ExitStack
-from typing import Any, Literal, Self, TypeVar, cast, get_args
+from typing import Any, Literal, Self, cast, get_args
 
 import loky
 
@@ -14,7 +14,6 @@ from lsc_platform.compute.events import Progress
 from lsc_platform.compute.processes import kill_processes, start_processes
 from lsc_platform.errors import UserError
 
-T = TypeVar("T")
 Device = Literal["auto", "cuda", "mps", "cpu"]
 
 KILLED = "A process was killed, most likely for lack of memory. Run again with fewer --workers; finished work is kept."
@@ -61,7 +60,7 @@ class Workers:
             self._closed = True
             self._closing.close()
 
-    def map(
+    def map[T](
         self,
         task: str,
         calls: Sequence[Callable[[], T]],
@@ -148,7 +147,7 @@ class Workers:
             raise UserError(f"No Dask scheduler answers at {self.cluster}. Start it, or mend the address.") from None
 
 
-def _as_finished(executor: Executor, calls: Sequence[Callable[[], T]]) -> Iterator[tuple[int, T]]:
+def _as_finished[T](executor: Executor, calls: Sequence[Callable[[], T]]) -> Iterator[tuple[int, T]]:
     futures: dict[Future[T], int] = {}
     try:
         futures = {executor.submit(call): number for number, call in enumerate(calls)}

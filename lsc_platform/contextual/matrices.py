@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from pathlib import Path
-from typing import Self, TypeVar
+from typing import Self
 
 import numpy as np
 import polars as pl
@@ -16,7 +16,6 @@ from lsc_platform.contextual.geometry import MARKED, SENSE, STANDARDISED, Geomet
 from lsc_platform.store.artefacts import Artefacts
 from lsc_platform.study.periods import compared_pairs
 
-T = TypeVar("T")
 # Beside a period's vectors lies the background of a plain encoder, or an empty file that marks a sense encoder's.
 VECTORS_FILE, BACKGROUND_FILE, SENSE_MARK = "vectors.npy", "background.npy", "sense"
 _USAGES_PER_CHUNK = 5_000
@@ -111,7 +110,7 @@ class UsageMatrices:
         for part in numbered.partition_by("at", include_key=False):
             yield replace(self, usages=part)
 
-    def map(self, work: Work, task: str, function: Callable[[Block], T], *columns: str) -> list[T]:
+    def map[T](self, work: Work, task: str, function: Callable[[Block], T], *columns: str) -> list[T]:
         """Apply a function on the workers, to a few hundred words at a time."""
         return work.map(task, [partial(_on_loaded, function, chunk) for chunk in self.chunks(*columns)])
 
@@ -125,5 +124,5 @@ class UsageMatrices:
         return Block(self.usages, scaled, list(self.files), self.geometry)
 
 
-def _on_loaded(function: Callable[[Block], T], chunk: UsageMatrices) -> T:
+def _on_loaded[T](function: Callable[[Block], T], chunk: UsageMatrices) -> T:
     return function(chunk.load())

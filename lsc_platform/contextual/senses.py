@@ -32,7 +32,7 @@ class Senses:
     inventories: pl.DataFrame
 
     @classmethod
-    def joined(cls, parts: list["Senses"]) -> "Senses":
+    def joined(cls, parts: list[Senses]) -> Senses:
         return cls(*(pl.concat(getattr(part, name) for part in parts) for name in vars(parts[0])))
 
 

@@ -4,7 +4,6 @@ import os
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from math import ceil
-from typing import TypeVar
 
 from filelock import BaseFileLock, Timeout
 
@@ -12,8 +11,7 @@ from lsc_platform.compute.work import Work
 from lsc_platform.compute.workers import Device
 from lsc_platform.store.store import Store
 
-T = TypeVar("T")
-Encode = Callable[[Sequence[T], str, int], None]  # of some items, on a device, with so many threads
+type Encode[T] = Callable[[Sequence[T], str, int], None]  # of some items, on a device, with so many threads
 
 _GPU_TASK_FACTOR = 16
 _held_locks: list[BaseFileLock] = []
@@ -40,14 +38,16 @@ def claim_gpu(names: tuple[str, ...], store: Store) -> int:
     return os.getpid() % len(names)
 
 
-def _on_own_device(encode: Encode[T], items: Sequence[T], asked: Device, threads: int, store: Store) -> None:
+def _on_own_device[T](encode: Encode[T], items: Sequence[T], asked: Device, threads: int, store: Store) -> None:
     from lsc_platform.contextual.devices import choose_device
 
     device = choose_device(asked)
     encode(items, f"cuda:{claim_gpu(tuple(gpu_names()), store)}" if device == "cuda" else device, threads)
 
 
-def encode_in_tasks(work: Work, encode: Encode[T], items: Sequence[T], weights: Sequence[int], per_task: int) -> None:
+def encode_in_tasks[T](
+    work: Work, encode: Encode[T], items: Sequence[T], weights: Sequence[int], per_task: int
+) -> None:
     """`per_task` items make a task for a processor. `weights` tell what each item costs."""
     if not items:
         return

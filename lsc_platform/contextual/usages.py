@@ -40,7 +40,7 @@ class PeriodText:
     ids: WordIds
 
     @classmethod
-    def each(cls, artefacts: Artefacts) -> dict[str, "PeriodText"]:
+    def each(cls, artefacts: Artefacts) -> dict[str, PeriodText]:
         corpus, tokens, ids = (artefacts.by_period(name) for name in USAGE_INPUTS)
         return {period: cls(corpus[period].path, tokens[period].path, WordIds(ids[period].path)) for period in ids}
 

@@ -36,7 +36,7 @@ class Sample(NamedTuple):
     units: Array
     strata: Array
 
-    def only(self, rows: Array | slice) -> "Sample":
+    def only(self, rows: Array | slice) -> Sample:
         return Sample(self.values[rows], self.units[rows], self.strata[rows])
 
     def sizes(self) -> Array:
@@ -45,7 +45,7 @@ class Sample(NamedTuple):
     def unit_strata(self) -> Array:
         return np.asarray(self.strata[np.unique(self.units, return_index=True)[1]])
 
-    def cut_like(self, other: Self) -> "Sample":
+    def cut_like(self, other: Self) -> Sample:
         """Each unit keeps at most as many rows as the other side's unit at the same quantile has."""
         members, other_sizes = np.unique(self.units)[:, None] == self.units, np.sort(other.sizes())
         ranks = np.argsort(np.argsort(members.sum(axis=1), kind="stable"))
@@ -61,13 +61,13 @@ class Sides(NamedTuple):
     def of(cls, usages: Sample, earlier: slice, later: slice) -> Self:
         return cls(usages.only(earlier), usages.only(later))
 
-    def in_shared_strata(self) -> "Sides":
+    def in_shared_strata(self) -> Sides:
         earlier, later = self
         return Sides(
             earlier.only(np.isin(earlier.strata, later.strata)), later.only(np.isin(later.strata, earlier.strata))
         )
 
-    def matched(self) -> "Sides":
+    def matched(self) -> Sides:
         """With each side's units cut to sizes like the other's.
 
         A mean of few usages is noisy. Where one period's documents have fewer usages of the word than the other's, they

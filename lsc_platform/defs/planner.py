@@ -52,7 +52,7 @@ class Planner:
     def load(cls, name: str, folder: DataFolder) -> Self:
         return cls(load_study(name, folder), folder)
 
-    def afresh(self) -> "Planner":
+    def afresh(self) -> Planner:
         """Itself, unless the study file has since been edited into another study."""
         try:
             study = load_study(self.study.name, self.folder)

@@ -101,7 +101,7 @@ class AssetRecipe:
     by: Partitioning
     group: Group
     kinds: frozenset[str]
-    ins: tuple["AssetRecipe", ...]
+    ins: tuple[AssetRecipe, ...]
     deps: tuple[SourceRecipe, ...]
     settings: tuple[str, ...]
     when: Callable[[Study], object]

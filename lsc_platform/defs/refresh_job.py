@@ -27,7 +27,7 @@ def refresh_job(study: str, note: str = "") -> dg.JobDefinition:
             listener = session.listener_for(instance, run, context.op.name)
             try:
                 Driver(planner, instance, session.workers, listener, run.run_id).refresh(_targets(planner, config))
-            except (KeyboardInterrupt, dg.DagsterExecutionInterruptedError):
+            except KeyboardInterrupt, dg.DagsterExecutionInterruptedError:
                 instance.report_run_canceling(run)  # or Dagster would take Ctrl-C for a failure
                 raise
             for notice in notices(planner):

@@ -73,7 +73,7 @@ def _require_free(folder: DataFolder, port: int) -> None:
     try:
         with Store(folder).lock("ui", str(port)).acquire(timeout=0):  # held from before the port is
             socket.create_server((HOST, port)).close()
-    except (Timeout, OSError):
+    except Timeout, OSError:
         raise UserError(
             f"Port {port} is in use. If that is lsc ui, open http://{HOST}:{port}. If not, choose another with --port."
         ) from None

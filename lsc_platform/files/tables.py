@@ -188,7 +188,7 @@ def _json_rows(path: Path, required: Columns, encoding: str) -> Iterator[Row]:
             continue
         try:
             cells = {column_key(key): _as_text(value) for key, value in _json_object(line).items()}
-        except (ValueError, AttributeError, RecursionError):
+        except ValueError, AttributeError, RecursionError:
             raise UserError(f"{path}, line {number}: not a JSON object. Put one object on each line.") from None
         seen |= dict.fromkeys(cells)
         # Writers leave out keys without a value, so a column need not be in every object.
@@ -236,7 +236,7 @@ def _xlsx_cells(path: Path, required: Columns) -> _Cells:
 
     try:
         book = openpyxl.load_workbook(path, read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError):
+    except zipfile.BadZipFile, KeyError:
         raise UserError(f"{path}: not an xlsx workbook. Save it again as xlsx or CSV.") from None
     try:
         fitting = [sheet for sheet in book.worksheets if _header_row(cells(sheet), required)]

@@ -71,5 +71,5 @@ def read_json(path: Path) -> Any:
     """One of our own JSON files, or None if it is gone or cut off, which means: make it again."""
     try:
         return json.loads(path.read_bytes())
-    except (FileNotFoundError, ValueError):
+    except FileNotFoundError, ValueError:
         return None

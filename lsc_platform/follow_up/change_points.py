@@ -26,7 +26,7 @@ class Course:
     years: Array
     units: Array
 
-    def between(self, first: float, end: float) -> "Course":
+    def between(self, first: float, end: float) -> Course:
         rows = (self.years >= first) & (self.years < end)
         return Course(self.vectors[rows], self.years[rows], self.units[rows])
 

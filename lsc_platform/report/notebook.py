@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from lsc_platform.report.evidence import Evidence
 
 
-def evidence_html(evidence: "Evidence") -> str:
+def evidence_html(evidence: Evidence) -> str:
     images = {
         name: base64.b64encode(to_svg(chart).encode()).decode() for name, chart in timeline_charts(evidence).items()
     }

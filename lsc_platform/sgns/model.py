@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from lsc_platform.compute.arrays import Array
+from lsc_platform.sgns.gensim_library import require_gensim
 from lsc_platform.store.artefacts import Artefacts
 
 
@@ -31,10 +32,10 @@ class Model:
             for word, vector in zip(self.vocabulary["word"], self.vectors.astype(np.float32), strict=True):
                 file.write(f"{word} ".encode() + vector.tobytes())
 
-    def rotated(self, rotation: Array) -> "Model":
+    def rotated(self, rotation: Array) -> Model:
         return Model(self.vocabulary, self.vectors @ rotation.astype(np.float32))
 
-    def shared_with(self, later: "Model") -> tuple[pl.DataFrame, Array, Array]:
+    def shared_with(self, later: Model) -> tuple[pl.DataFrame, Array, Array]:
         """The words of both models with their counts, and each model's vectors for them."""
         shared = self.vocabulary.with_row_index("row").join(
             later.vocabulary.with_row_index("row"), on="word", suffix="_to", maintain_order="left"
@@ -43,6 +44,7 @@ class Model:
         return words, self.vectors[shared["row"].to_numpy()], later.vectors[shared["row_to"].to_numpy()]
 
     def keyed_vectors(self) -> Any:
+        require_gensim("Giving vectors as KeyedVectors", "read the word2vec files in the results' aligned_sgns/")
         from gensim.models import KeyedVectors
 
         keyed = KeyedVectors(self.vectors.shape[1])

@@ -26,7 +26,7 @@ class Training:
     seed: int
 
     @classmethod
-    def on(cls, selections: Sequence[Selection], seed: int, word_ids: Sequence[Artefact]) -> "Training":
+    def on(cls, selections: Sequence[Selection], seed: int, word_ids: Sequence[Artefact]) -> Training:
         """`word_ids` are the artefacts that the selections are taken from."""
         versions = {item.path: item.record.version for item in word_ids}
         texts = [(versions[part.source.folder], part.documents, part.lots) for part in selections]

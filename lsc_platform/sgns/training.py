@@ -7,6 +7,7 @@ import numpy as np
 
 from lsc_platform.compute.arrays import Array
 from lsc_platform.errors import UserError
+from lsc_platform.sgns.gensim_library import require_gensim
 from lsc_platform.sgns.kernel import END_RATE, START_RATE, alias_table, train_epoch
 from lsc_platform.sgns.lanes import WIDTH
 from lsc_platform.sgns.model import Model
@@ -69,6 +70,7 @@ class _Sentences:
 
 
 def _train_with_gensim(text: TrainingText, settings: Sgns, seed: int) -> Array:
+    require_gensim('trainer = "gensim"', "remove that key: the default trainer runs the same algorithm")
     from gensim.models import Word2Vec
 
     model = Word2Vec(

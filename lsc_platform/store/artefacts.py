@@ -85,7 +85,7 @@ class Artefacts:
     def __contains__(self, asset: str) -> bool:
         return any(item.node.asset == asset for item in self.items)
 
-    def of(self, language: str) -> "Artefacts":
+    def of(self, language: str) -> Artefacts:
         """Those of one language, and those of the whole study."""
         return Artefacts(tuple(item for item in self.items if item.node.language in (language, None)))
 

@@ -66,7 +66,7 @@ class CacheIndex:
         for pack, keys in wanted.items():
             yield pl.scan_parquet(pack, glob=False).filter(pl.col("key").is_in(keys))
 
-    def only(self, keys: Iterable[str]) -> "CacheIndex":
+    def only(self, keys: Iterable[str]) -> CacheIndex:
         """A small index to send to a worker."""
         return CacheIndex({key: self.packs[key] for key in keys})
 

@@ -52,7 +52,7 @@ def whole_record(folder: Path) -> Record | None:
     try:
         record = Record.model_validate_json((folder / _RECORD).read_bytes())
         stamps = _stamps(folder, record)
-    except (FileNotFoundError, ValidationError):
+    except FileNotFoundError, ValidationError:
         return None
     if stamps == read_json(folder / _VERIFIED):
         return record

@@ -25,7 +25,7 @@ class Base:
             with safe_open(weights, "numpy") as file:
                 notes = file.metadata() or {}
             return cls(notes["base"], int(notes["layers"]))
-        except (OSError, SafetensorError, KeyError):
+        except OSError, SafetensorError, KeyError:
             raise UserError(
                 f'{weights}: no weights of a sense encoder are there. Set model = "sense" in [contextual], or name a '
                 "file made by lsc train-encoder."

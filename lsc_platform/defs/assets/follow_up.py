@@ -36,7 +36,7 @@ _FOR_READING = [
 ]
 
 
-def _reading(step: Step) -> "Reading":
+def _reading(step: Step) -> Reading:
     from lsc_platform.follow_up.reading import Reading
 
     return Reading(step, step.study, step.language, step.inputs)

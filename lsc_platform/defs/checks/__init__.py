@@ -2,12 +2,11 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Generic, NamedTuple, ParamSpec, Self
+from typing import NamedTuple, Self
 
 from lsc_platform.store.artefacts import Check
 from lsc_platform.study.schema import Study
 
-P = ParamSpec("P")
 SLIGHT_SHARE = 0.01
 
 
@@ -19,7 +18,7 @@ class Finding(NamedTuple):
 
 
 @dataclass(frozen=True)
-class CheckRecipe(Generic[P]):
+class CheckRecipe[**P]:
     judge: Callable[P, Finding]
     blocking: bool
     when: Callable[[Study], object] = lambda study: True
@@ -44,11 +43,11 @@ class CheckRecipe(Generic[P]):
         return Check(name=self.name, passed=False, finding=f"{found} {remedy}".strip(), blocks=blocks)
 
 
-def warning_check(judge: Callable[P, Finding]) -> CheckRecipe[P]:
+def warning_check[**P](judge: Callable[P, Finding]) -> CheckRecipe[P]:
     """If it fails, the study goes on and its report repeats the finding."""
     return CheckRecipe(judge, blocking=False)
 
 
-def blocking_check(judge: Callable[P, Finding]) -> CheckRecipe[P]:
+def blocking_check[**P](judge: Callable[P, Finding]) -> CheckRecipe[P]:
     """An invariant. If it fails, nothing is built on that partition."""
     return CheckRecipe(judge, blocking=True)

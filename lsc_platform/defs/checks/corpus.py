@@ -22,7 +22,7 @@ _MAX_ANNOTATOR_GAP = 0.1
 
 
 @blocking_check
-def has_documents(found: "Collection") -> Finding:
+def has_documents(found: Collection) -> Finding:
     """The period has at least one document."""
     if found.documents.is_empty():
         return Finding(False, no_documents_message(found.language, [found.period], found.left_out))
@@ -30,7 +30,7 @@ def has_documents(found: "Collection") -> Finding:
 
 
 @warning_check
-def periods_are_balanced(found: "Collection") -> Finding:
+def periods_are_balanced(found: Collection) -> Finding:
     """No period has more than ten times as much text as this one."""
     size = max(found.characters, 1)
     periods = found.catalogue.drop_nulls("period").group_by("period").agg(pl.col("characters").cast(pl.Int64).sum())
@@ -43,7 +43,7 @@ def periods_are_balanced(found: "Collection") -> Finding:
 
 
 @warning_check
-def no_document_dominates(found: "Collection") -> Finding:
+def no_document_dominates(found: Collection) -> Finding:
     """No document is more than a third of the period."""
     wholes = found.documents.group_by("whole").agg(pl.col("name").first(), pl.col("characters").sum())
     sizes = wholes.select("name", "characters").sort("name").rows()
@@ -57,7 +57,7 @@ def no_document_dominates(found: "Collection") -> Finding:
 
 
 @warning_check
-def documents_are_dated(found: "Collection") -> Finding:
+def documents_are_dated(found: Collection) -> Finding:
     """At most a tenth of the language's documents lack a date."""
     wanted = found.catalogue.filter("wanted", part=0)
     undated = len(wanted.filter(reason="undated"))
@@ -69,7 +69,7 @@ def documents_are_dated(found: "Collection") -> Finding:
 
 
 @warning_check
-def documents_are_in_the_periods(found: "Collection") -> Finding:
+def documents_are_in_the_periods(found: Collection) -> Finding:
     """At most a quarter of the language's documents fall outside all periods."""
     wanted = found.catalogue.filter("wanted", part=0)
     outside = wanted.filter(reason="outside the periods")["year"]
@@ -82,7 +82,7 @@ def documents_are_in_the_periods(found: "Collection") -> Finding:
 
 
 @warning_check
-def language_is_right(found: "Collection") -> Finding:
+def language_is_right(found: Collection) -> Finding:
     """Four fifths of a sample of the text read as the stated language."""
     language, read_as = base_code(found.language), found.languages_found
     if not read_as:
@@ -97,7 +97,7 @@ def language_is_right(found: "Collection") -> Finding:
 
 
 @warning_check
-def text_is_not_garbled(found: "Collection") -> Finding:
+def text_is_not_garbled(found: Collection) -> Finding:
     """At most one character in 10,000 looks wrongly decoded."""
     return Finding(
         found.garbled_characters <= _MAX_GARBLED_SHARE * found.characters,

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import ExitStack
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 import dagster as dg
 
@@ -14,13 +14,12 @@ from lsc_platform.compute.workers import Workers
 from lsc_platform.defs.driver.orders import Runner
 from lsc_platform.defs.unexported import InstanceRef
 
-T = TypeVar("T")
 # A run mostly waits for workers, but it holds Dagster and a table or two in memory meanwhile.
 _MOST_RUNNERS = 12
 _runner_of_this_process: Runner | None = None
 
 
-def _in_runner(task: Callable[[Runner], T], instance: InstanceRef, loan: Loan) -> T:
+def _in_runner[T](task: Callable[[Runner], T], instance: InstanceRef, loan: Loan) -> T:
     global _runner_of_this_process
     if _runner_of_this_process is None:
         _runner_of_this_process = Runner(dg.DagsterInstance.from_ref(instance), loan.workers(), loan.tell)
@@ -55,7 +54,7 @@ class Runners:
             self._processes[name] = start_processes(1)
             self._send(name, lambda runner: None)
 
-    def submit(self, task: Callable[[Runner], T], pool: str | None) -> Future[T] | None:
+    def submit[T](self, task: Callable[[Runner], T], pool: str | None) -> Future[T] | None:
         """None if no runner is free for it."""
         names: list[str | int] = [pool] if pool else list(range(self._count))
         name = next((name for name in names if name not in self._tasks or self._tasks[name].done()), None)
@@ -67,7 +66,7 @@ class Runners:
         self._tasks[name] = self._send(name, task)
         return self._tasks[name]
 
-    def _send(self, name: str | int, task: Callable[[Runner], T]) -> Future[T]:
+    def _send[T](self, name: str | int, task: Callable[[Runner], T]) -> Future[T]:
         self._loan = self._loan or self._closing.enter_context(lend(self._workers, self._listener))
         return self._processes[name].submit(_in_runner, task, self._instance.get_ref(), self._loan)
 
@@ -87,7 +86,7 @@ class OwnRunner:
     def warm_up(self, count: int) -> None:
         pass
 
-    def submit(self, task: Callable[[Runner], T], pool: str | None) -> Future[T]:
+    def submit[T](self, task: Callable[[Runner], T], pool: str | None) -> Future[T]:
         done: Future[T] = Future()
         done.set_result(task(self._runner))
         return done
