@@ -113,11 +113,16 @@ def test_phrases_and_variants_are_proposed_and_not_applied(site):
     for year in (*range(1850, 1860), *range(1950, 1960)):
         text = made_up_text(year, 0, 120).replace("castle", "Grand Duchy")
         text = re.sub(
-            "merchant", lambda _, late=year > 1900: "merchant" if late or generator.random() < 0.1 else "marchant", text
+            "merchant",
+            lambda _, late=year > 1900: "merchant" if late or generator.random() < 0.1 else "merchantt",
+            text,
         )
-        site.write(f"raw/en/{year}.txt", text + (" The kitchens of the supper." if year < 1900 else " The warming."))
+        site.write(f"raw/en/{year}.txt", text + (" They warm it." if year < 1900 else " It is warming."))
     site.study()
     site.run("proposed_phrases")
     assert "grand duchy" in site.result("proposed_phrases")["phrase"]
-    assert site.result("proposed_variants").select("variant", "word").rows() == [("marchant", "merchant")]
-    assert {"marchant", "duchy"} <= set(site.result("frequencies")["word"])
+    assert site.result("proposed_variants").select("variant", "word").rows() == [
+        ("merchantt", "merchant"),
+        ("warming", "warming"),
+    ]
+    assert {"merchantt", "duchy"} <= set(site.result("frequencies")["word"])

@@ -141,14 +141,10 @@ def print_word(results: Results, asked: str, language: str | None, by: Literal["
     )
     for sense in sorted({row["sense"] for row in found.sense_shares}):
         shares = [row for row in found.sense_shares if row["sense"] == sense]
-        title = f"Sense {sense}: " + ", ".join(f"{row['share']:.0%} in {row['period']}" for row in shares)
-        rows = [
-            ("name", shares[0].get("name")),
-            ("like", shares[0].get("substitutes")),
-            ("near", shares[0]["context_words"]),
-            *((row["period"], _quotation(row)) for row in found.sense_examples if row["sense"] == sense),
-        ]
-        print_table(title, ["", ""], [row for row in rows if row[1]])
+        name = f" ({shares[0]['name']})" if shares[0].get("name") else ""
+        title = f"Sense {sense}{name}: " + ", ".join(f"{row['share']:.0%} in {row['period']}" for row in shares)
+        quoted = [(row["period"], _quotation(row)) for row in found.sense_examples if row["sense"] == sense]
+        print_table(title, ["", ""], quoted or [("", "No sentence surely has this sense.")])
     _print_follow_ups(found)
     origin = [("etymon", row["etymon"]) for row in found.etymology] + [
         (row["language"], row["cognate"]) for row in found.cognates

@@ -43,7 +43,7 @@ def _little_forms(forms: pl.DataFrame, language: str) -> pl.Expr:
 
 def propose_phrases(index: Index, language: str) -> pl.DataFrame:
     """The most frequent of those whose two ends have a high logDice. Phrases that the user has listed are left out."""
-    is_word = pl.col("word").is_not_null() & (pl.col("extent") == 1) & pl.col("form").str.contains(r"^\p{L}")
+    is_word = (pl.col("extent") == 1) & pl.col("form").str.contains(r"^\p{L}[\p{L}\p{M}-]*$")
     forms = index.types.group_by("form").agg(pl.sum("count"), is_word=is_word.any()).sort("form").with_row_index("id")
     forms = forms.with_columns(pl.col("id").cast(pl.Int32), is_little=_little_forms(forms, language))
     types = index.types.select("form", is_own=is_word).join(forms, on="form", maintain_order="left")

@@ -11,8 +11,9 @@ from lsc_platform.controls.relabelling import MIN_UNITS
 from lsc_platform.controls.samples import unit_means
 
 MOST_CHANGES = 3
-_WORTH_SPLITTING = 0.01  # p of a turn on both sides of which others are sought
+CLEAR = 0.01  # p of a turn that counts, and on both sides of which others are sought
 _DIRECTIONS = 24  # in which documents differ most; the rest is mostly noise, and would slow the test
+_PARTINGS = np.linspace(0.05, 0.95, 19)  # quantiles
 _BATCH, _MOST_BATCHES, _ENOUGH_MATCHES = 250, 40, 10
 # How alike a document's usages are taken to be, so that a long one does not outvote the others.
 _SAME_DOCUMENT_CORRELATION = 0.3
@@ -79,27 +80,24 @@ def find_turns(course: Course, seed: int) -> list[Turn]:
     """By binary segmentation. A turn's p is at least that of the turn beside which it was found."""
     generator, found = np.random.default_rng(seed), list[Turn]()
     stretches: list[tuple[float, float, float]] = [(-np.inf, np.inf, 0.0)]
-    while stretches and sum(turn.p_value < _WORTH_SPLITTING for turn in found) < MOST_CHANGES:
+    while stretches and sum(turn.p_value < CLEAR for turn in found) < MOST_CHANGES:
         first, end, least_p = stretches.pop(0)
         if turn := _strongest_turn(course.between(first, end), generator):
             found.append(Turn(turn.year, max(turn.p_value, least_p)))
-            if turn.p_value < _WORTH_SPLITTING:
+            if turn.p_value < CLEAR:
                 stretches += [(first, turn.year, found[-1].p_value), (turn.year, end, found[-1].p_value)]
     return found
 
 
-def _is_of_the_new_kind(course: Course, year: int) -> Array:
-    """Part the usages in two along the line between the two sides' means, at the gap that leaves least scatter."""
+def _places(course: Course, year: int) -> Array:
+    """Where each usage lies along the line from the mean before `year` to the mean from it on."""
     sides = np.where(course.years >= year, 1, -1) * course.weights
     sides = sides / np.where(sides > 0, sides[sides > 0].sum(), -sides[sides < 0].sum())
     centred = course.vectors - course.vectors.mean(axis=0)
-    own_documents = unit_means(sides[:, None] * centred, course.units)
     _, unit, sizes = np.unique(course.units, return_inverse=True, return_counts=True)
+    own_documents = (unit_means(sides[:, None] * centred, course.units) * sizes[:, None])[unit]
     # A document that helped to draw the line would be placed on the side that it was presumed to be on.
-    places = np.einsum("ij,ij->i", centred, unit_rows(sides @ centred - (own_documents * sizes[:, None])[unit]))
-    ordered, before = np.sort(places - places.mean()), np.arange(1, len(places))
-    gap = np.argmax(np.cumsum(ordered)[:-1] ** 2 / (before * (len(places) - before)))
-    return np.asarray(places - places.mean() > ordered[gap])
+    return np.asarray(np.einsum("ij,ij->i", centred, unit_rows(sides @ centred - own_documents)))
 
 
 def _log_evidence(new: Array, old: Array) -> Array:
@@ -108,13 +106,19 @@ def _log_evidence(new: Array, old: Array) -> Array:
 
 
 def date_turn(course: Course, year: int) -> Date:
-    """The posterior median and 95% interval of the year from which the two kinds' shares are different."""
+    """The posterior median and 95% interval of the year from which usages of a new kind have another share.
+
+    A usage is of the new kind if it lies beyond some point of the line. Each such point counts by its Bayes factor.
+    """
     candidates = np.arange(course.years.min() + 1, course.years.max() + 1)
     is_before, weights = course.years < candidates[:, None], course.weights
     for _ in range(2):  # a better date gives a better line
-        is_new = _is_of_the_new_kind(course, year)
-        before, after = ((side @ (weights * is_new), side @ (weights * ~is_new)) for side in (is_before, ~is_before))
-        posterior = special.softmax(_log_evidence(*before) + _log_evidence(*after))
+        places = _places(course, year)
+        is_new = places[:, None] > np.quantile(places, _PARTINGS)
+        new, old = weights[:, None] * is_new, weights[:, None] * ~is_new
+        with_a_turn = sum(_log_evidence(side @ new, side @ old) for side in (is_before, ~is_before))
+        factors = with_a_turn - _log_evidence(new.sum(axis=0), old.sum(axis=0))
+        posterior = special.softmax(special.logsumexp(factors, axis=1))
         low, year, high = candidates[np.searchsorted(np.cumsum(posterior), [0.025, 0.5, 0.975])].tolist()
     sides = [course.years < year, course.years >= year]
     earlier, later = (np.average(course.vectors[side], axis=0, weights=weights[side]) for side in sides)

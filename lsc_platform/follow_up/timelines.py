@@ -10,7 +10,7 @@ import polars as pl
 
 from lsc_platform.compute.arrays import Array
 from lsc_platform.controls.statistics import SIGNIFICANCE, q_values
-from lsc_platform.follow_up.change_points import Course, date_turns, find_turns
+from lsc_platform.follow_up.change_points import CLEAR, Course, date_turns, find_turns
 from lsc_platform.follow_up.documents import units_of
 from lsc_platform.follow_up.drawing import place_within, spread_over_years
 from lsc_platform.follow_up.reading import NAMES, NewSenses, Reading
@@ -72,9 +72,8 @@ def _shown_turns(reading: Reading, courses: dict[str, Course]) -> pl.DataFrame:
         reading.work.map("dating", calls) if len(calls) > 1 else [call() for call in calls]
     )  # workers take seconds to start
     turns = pl.DataFrame([row for rows in found for row in rows], _TURNS, orient="row")
-    return turns.with_columns(q_value=pl.Series(q_values(turns["p_value"]), dtype=pl.Float64)).filter(
-        pl.col("q_value") < SIGNIFICANCE
-    )
+    tested = turns.with_columns(q_value=pl.Series(q_values(turns["p_value"]), dtype=pl.Float64))
+    return tested.filter(pl.col("q_value") < SIGNIFICANCE, pl.col("p_value") < CLEAR)
 
 
 def _dated(turns: pl.DataFrame, courses: dict[str, Course]) -> pl.DataFrame:

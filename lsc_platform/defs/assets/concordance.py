@@ -43,13 +43,13 @@ def concordance(step: Step) -> Output:
 def proposed_phrases(step: Step) -> Output:
     """Frequent phrases, and likely variants, for you to choose from. None is applied."""
     from lsc_platform.concordance.phrase_proposals import propose_phrases
-    from lsc_platform.concordance.variant_proposals import propose_variants
+    from lsc_platform.lexicon.variant_proposals import propose_variants
 
     counted = step.inputs.by_period("frequencies").items()
     forms = pl.concat(item.table("forms").with_columns(period=pl.lit(period)) for period, item in counted)
     calls = [
         partial(propose_phrases, index_of(step), base_code(step.language)),
-        partial(propose_variants, index_of(step), step.inputs.table("frequencies"), forms),
+        partial(propose_variants, step.inputs.table("frequencies"), forms),
     ]
     phrases, variants = step.map("proposing", calls)
     return Output(
