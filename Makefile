@@ -1,5 +1,5 @@
 PYTHON ?= python$(shell cat .python-version)
-CONDA ?= $(firstword $(shell for name in micromamba mamba conda; do command -v $$name; done))
+CONDA ?= $(firstword $(shell for name in micromamba mamba conda; do command -v $$name || true; done))
 BIN = .venv/bin
 SITE_PACKAGES = -c 'import sysconfig; print(sysconfig.get_path("purelib"))'
 

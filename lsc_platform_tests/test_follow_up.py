@@ -80,7 +80,6 @@ def test_a_genre_that_explains_a_change_is_named_unasked(speeches):
     ]
     findings = dict(speeches.result("confounds").select("word", "finding").rows())
     assert (findings["habit"], findings[PLANTED]) == ("explains", "holds")
-    assert speeches.result("ranked_change").filter(word="habit", method="consensus")["explained_by"].item() == "genre"
     assert "mix of genre explains" in speeches.results.word("habit").scores[0]["reading"]
 
 

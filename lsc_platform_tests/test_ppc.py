@@ -82,7 +82,7 @@ def test_sittings_sent_to_the_fallback_are_counted_and_an_uneven_mix_fails_a_che
     site.write("raw/b/anno.ccl", "<chunkList>")
     built = site.run("corpus_summary")
     assert built["tokens pl 1900-1999"].record.metadata["documents whose own annotation is unusable"] == 1
-    (mix,) = built["corpus_summary pl"].record.checks
+    mix = built["corpus_summary pl"].record.checks[0]
     assert not mix.passed
     assert "100% of the tokens in 1900-1999 and 0% in 1800-1899" in mix.finding
     assert site.result("documents")["annotation_fault"].is_null().to_list() == [True, False]

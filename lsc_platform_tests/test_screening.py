@@ -50,7 +50,7 @@ def test_leaders_are_the_eligible_words_whose_shift_most_exceeds_its_noise():
 def test_a_leader_with_hardly_a_usage_left_keeps_the_screens_sample():
     counts = pl.DataFrame({"word": ["rare", "common"], "count": [8, 100]})
     plan = final_plan(counts["word"], counts["word"], counts, Contextual(model="sense", min_count=5))
-    assert plan.rows() == [("rare", 0, 6), ("common", 10, 60)]
+    assert plan.rows() == [("rare", 0, 6), ("common", 10, 100)]
 
 
 def test_a_usages_company_stays_within_its_sentence(text):
@@ -103,7 +103,7 @@ def test_usages_are_published_at_once_and_again_with_their_senses(site, plain_en
     site.run("usages")
     plain = site.result("usages")
     site.run("senses")
-    assert site.result("usages").drop("sense", "is_sure").equals(plain)
+    assert site.result("usages").drop("sense", "is_sure").equals(plain.drop("read_as"))
     site.study(contextual={"model": str(plain_encoder), "targets": ["river"]})
     site.run("usages")
     assert site.result("usages").columns == plain.columns

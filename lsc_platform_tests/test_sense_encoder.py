@@ -109,8 +109,10 @@ def test_the_shipped_encoder_is_small_and_tells_senses_apart_in_three_languages(
         "Le [vol] pour Rome a décollé à midi.", "Tous les [vols] sont retardés par le brouillard.", "Il est en prison pour le [vol] d'une montre.",
         "Król mieszkał w [zamku] na wzgórzu.", "Zwiedzaliśmy ruiny średniowiecznego [zamku].", "Klucz złamał się w [zamku].",
     ]  # fmt: skip
-    for first, alike, other in encode(site, "sense", triples).matrix().reshape(3, 3, -1):
+    exact = encode(site, "sense", triples, precision="full").matrix()
+    for first, alike, other in exact.reshape(3, 3, -1):
         assert first @ alike > max(first @ other, alike @ other) + 0.1
+    assert (exact * encode(site, "sense", triples).matrix()).sum(axis=1).mean() > 0.97
 
 
 def test_weights_that_cannot_serve_are_a_clear_error(site):

@@ -40,6 +40,10 @@ def model_of(vectors, first=0):
 
 @pytest.mark.parametrize("trainer", TRAINERS)
 class TestEveryTrainer:
+    @pytest.fixture(autouse=True)
+    def with_gensim(self):
+        require_gensim()
+
     @pytest.mark.parametrize("change", [{}, {"window": 3}, {"negatives": 3}])
     def test_ranks_a_planted_change_first(self, sources, trainer, change):
         settings = Sgns(**SMALL_SGNS | change, trainer=trainer)

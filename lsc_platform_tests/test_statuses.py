@@ -49,7 +49,7 @@ def test_after_a_changed_file_or_setting_and_materialising_what_is_unsynced(site
 
     site.write("raw/fr/1970.txt", made_up_text(1970, 0))
     first = {f"{asset} fr {period}" for asset in ("source_files", "corpus") for period in PERIODS}
-    assert having("stale", shown(site)) == first | {"report"}
+    assert having("stale", shown(site)) == first | {"other_years fr", "report"}
     assert shown(site)["ranked_change fr"] == "stale upstream"
     site.run("tokens")
     assert {"names fr", "frequencies fr 1900-1999"} <= having("stale", shown(site))

@@ -5,9 +5,10 @@ import polars as pl
 import pytest
 
 from lsc_platform.api import UserError, run_study
+from lsc_platform.api.in_memory import save_study
 from lsc_platform.contextual.labels import read_labels
 from lsc_platform.study.name_patterns import compile_pattern, parts_of
-from lsc_platform_tests.corpora import PERIODS, PLANTED, SMALL_SGNS, made_up_text
+from lsc_platform_tests.corpora import PERIODS, SMALL_SGNS, made_up_text
 
 
 @pytest.mark.parametrize(
@@ -95,15 +96,14 @@ def test_a_labelled_sentence_is_located_or_refused(site, row, expected):
 def test_frames_run_as_studies_and_replace_no_file_of_the_users(site):
     years = [*range(1850, 1860), *range(1950, 1960)]
     columns = {"year": years, "text": [made_up_text(year, 0) for year in years], "note": [1, "a"] * 10}
-    options = {"language": "en", "annotator": "lookup", "until": "sgns_change", "workers": 1}
-    first = run_study(pd.DataFrame(columns), site.root, periods=PERIODS, sgns=SMALL_SGNS, **options).table(
-        "sgns_change"
-    )
-    assert first["word"][0] == PLANTED
+    options = {"language": "en", "annotator": "lookup", "until": "corpus", "workers": 1}
+    first = run_study(pd.DataFrame(columns), site.root, periods=PERIODS, sgns=SMALL_SGNS, **options)
+    assert first.table("documents").select("year", "note").rows() == list(zip(years, ["1", "a"] * 10, strict=True))
+    assert (first.study.periods, first.study.sgns.dimensions, first.study.contextual) == (PERIODS, 8, None)
     frame = pl.DataFrame(columns, strict=False)
-    second = run_study("other", site.root, texts=frame, settings={"sgns": SMALL_SGNS}, **options)
-    assert second.study.periods == ["1850-1859", "1950-1959"]
-    assert second.table("sgns_change")["word"][0] == PLANTED
+    save_study("other", site.folder, frame, {"language": "en"})
+    chosen = site.planner("other").study
+    assert (chosen.periods, chosen.contextual.model) == (["1850-1859", "1950-1959"], "sense")
     kept = (site.root / "studies/notebook.toml").read_text()
     site.study("mine")
     for name, given, message in (

@@ -9,7 +9,7 @@ from lsc_platform.errors import UserError
 
 # What a terminal has room for. Other tables show all their columns.
 _COLUMNS = {
-    "ranked_change": ["rank", "word", "score", "q_value", "moved", "explained_by", "cannot_tell_from", "flags"],
+    "ranked_change": ["rank", "word", "score", "q_value", "moved", "flags"],
     "change_points": ["word", "year", "year_low", "year_high", "q_value", "name", "share_before", "share_after"],
     "vocabulary_change": [
         "rank",

@@ -6,6 +6,7 @@ from lsc_platform.cli.printing import print_table, say
 from lsc_platform.defs.notices import notices
 from lsc_platform.defs.planner import Planner
 from lsc_platform.defs.shown import Shown
+from lsc_platform.follow_up.findings import ranking_with_findings
 from lsc_platform.store.artefacts import Artefacts
 
 _TOP_WORDS = 20
@@ -46,8 +47,8 @@ def print_failed_checks(artefacts: Artefacts) -> None:
 
 
 def _print_top(language: str, own: Artefacts) -> None:
-    ranked, points = own.result("ranked_change"), own.result("change_points")
-    if ranked is None or ranked.is_empty():
+    ranked, points = ranking_with_findings(own), own.result("change_points")
+    if ranked.is_empty():
         return
     earlier, later = ranked.select("period_from", "period_to").row(0)
     shown = ranked.filter(~pl.col("set_apart"), method="consensus", period_from=earlier, period_to=later).head(

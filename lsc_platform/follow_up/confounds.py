@@ -18,11 +18,11 @@ from lsc_platform.controls.statistics import SIGNIFICANCE
 from lsc_platform.corpus.metadata_columns import one_spelling
 from lsc_platform.follow_up.documents import in_index, units_of, values_of
 from lsc_platform.follow_up.drawing import Drawing, place_within
+from lsc_platform.follow_up.findings import CANNOT_TELL, EXPLAINS, HOLDS
 from lsc_platform.follow_up.readers import CompanyReader
 from lsc_platform.follow_up.reading import Reading
 from lsc_platform.study.periods import PAIR
 
-HOLDS, EXPLAINS, CANNOT_TELL = "holds", "explains", "cannot tell"
 _FEW_VALUES, _LEAST_SHARED = 12, 0.5
 _LEAST_MOVED, _MIX_P = 0.15, 0.01  # of the text, and the p of the documents' chi-square test
 _LEAST_KEPT, _MOST_KEPT = 0.25, 0.5  # of a change that holds, and of one that is explained
@@ -164,13 +164,3 @@ def try_changes(reading: Reading, ranked: pl.DataFrame, mixes: pl.DataFrame) -> 
         partial(trial(by_sgns).on_company, reading.company, reading.drawing, some["word"].to_list()) for some in batches
     ]
     return pl.concat(found + reading.work.map("trying columns", calls)).sort(*PAIR, "word", "column")
-
-
-def with_confounds(ranked: pl.DataFrame, found: pl.DataFrame) -> pl.DataFrame:
-    """The ranking, with the columns that explain a headline word's change, and those of which the data cannot tell."""
-    named = {
-        name: pl.col("column").filter(pl.col("finding") == finding).str.join(", ").replace("", None)
-        for name, finding in (("explained_by", EXPLAINS), ("cannot_tell_from", CANNOT_TELL))
-    }
-    said = found.group_by(_KEY).agg(**named).with_columns(method=pl.lit("consensus"))
-    return ranked.join(said, on=[*_KEY, "method"], how="left", maintain_order="left")

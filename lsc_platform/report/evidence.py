@@ -12,6 +12,7 @@ from lsc_platform.compute.arrays import unit_rows
 from lsc_platform.contextual.matrices import UsageMatrices
 from lsc_platform.contextual.sampling import even_plan
 from lsc_platform.contextual.usages import PeriodText
+from lsc_platform.follow_up.findings import ranking_with_findings
 from lsc_platform.report.maps import neighbour_map, project
 from lsc_platform.report.readings import in_line_with, with_readings
 from lsc_platform.sgns.model import load_models
@@ -106,7 +107,7 @@ def _brief(own: Artefacts, language: str) -> Iterator[tuple[str, pl.DataFrame]]:
         has_controls = "sgns_controls" in own or "contextual_controls" in own
         yield (
             "scores",
-            with_readings(own.table(own.results()["ranked_change"], "ranked_change"), has_controls).select(columns),
+            with_readings(ranking_with_findings(own), has_controls).select(columns),
         )
         if "trajectories" in ranked.record.results:
             yield "trajectory", ranked.table("trajectories").drop("language")

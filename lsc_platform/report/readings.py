@@ -19,8 +19,8 @@ def _kind() -> pl.Expr:
 
 def with_readings(ranked: pl.DataFrame, has_controls: bool) -> pl.DataFrame:
     """Add `reading`: one sentence on what a row of the ranking says."""
-    lacking = [name for name in ("moved", "grammar", "explained_by", "cannot_tell_from") if name not in ranked.columns]
-    ranked = ranked.with_columns(**dict.fromkeys(lacking, pl.lit(None, pl.String)))
+    if "moved" not in ranked.columns:  # stored by an earlier release
+        ranked = ranked.with_columns(**dict.fromkeys(("moved", "grammar"), pl.lit(None, pl.String)))
     between = pl.format("between {} and {}", "period_from", "period_to")
     is_consensus, is_real = pl.col("method") == "consensus", pl.col("q_value") < SIGNIFICANCE
     subject = (

@@ -81,7 +81,7 @@ def confounds(step: Step) -> Output:
     """Whether each change holds within the values of the metadata columns whose mix differs between its periods."""
     from lsc_platform.corpus.metadata_columns import column_name
     from lsc_platform.files.tables import column_key
-    from lsc_platform.follow_up.confounds import shifting_columns, try_changes, with_confounds
+    from lsc_platform.follow_up.confounds import shifting_columns, try_changes
     from lsc_platform.study.periods import compared_pairs
 
     ranked, held = step.inputs.table("ranked_change"), column_name(column_key(step.study.controls.within or ""))
@@ -91,7 +91,6 @@ def confounds(step: Step) -> Output:
         results={
             "confounds": step.labelled(found),
             "shifting_columns": step.labelled(mixes),
-            "ranked_change": with_confounds(ranked, found),
         },
         metadata={
             "columns": mixes["column"].n_unique(),
