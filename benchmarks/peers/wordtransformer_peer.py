@@ -8,14 +8,10 @@ import json
 import sys
 import time
 
-import huggingface_hub
 import numpy as np
 import torch
 from sentence_transformers import SentenceTransformer, models
-
-# The package imports a name that the hub's client has dropped. Only its downloads use it, and we give it a folder.
-huggingface_hub.cached_download = huggingface_hub.hf_hub_download
-from WordTransformer import InputExample, WordTransformer  # noqa: E402
+from WordTransformer import InputExample, WordTransformer
 
 
 def make(base, folder):

@@ -1,5 +1,7 @@
 """Metadata from the parts of a file's name, and from a table that is joined on any columns."""
 
+import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -33,9 +35,10 @@ def from_name(name: str, source: Source) -> tuple[dict[str, str], Dating]:
 
 
 def _comparable(cell: str) -> str:
-    """A spreadsheet turns session 07 into 7, and people vary their capitals."""
-    text = " ".join(cell.casefold().split())
-    return str(int(text)) if text.isdecimal() and len(text) < 20 else text
+    """A spreadsheet turns session 07 into 7 or 7.0, and people vary their capitals."""
+    text = " ".join(unicodedata.normalize("NFKC", cell).casefold().split())
+    number = re.fullmatch(r"0*(\d+)(?:[.,]0+)?", text)
+    return number[1] if number else text
 
 
 @dataclass(frozen=True)
