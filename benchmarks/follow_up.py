@@ -28,7 +28,7 @@ from lsc_platform.contextual.vectors import encode_usages
 from lsc_platform.evaluation.dwug import read_dwug
 from lsc_platform.study.schema import Contextual
 
-PLANTING = int(os.environ.get("LSC_BENCHMARK_PLANTING", 1))
+PLANTING = int(os.environ.get("LSC_BENCHMARK_PLANTING", 2))  # the size of the sample was chosen on planting 1
 SPEECHES_A_YEAR, PLANTED = 10, 30
 PERIODS = ["1946-1984", "1985-2024"]
 
@@ -67,17 +67,27 @@ def dates(folder):
     speeches = speeches_of(folder, generator)
     pairs = pairs_of_nouns(speeches, generator)
     planted = pl.DataFrame({"word": list(pairs), "planted": generator.integers(1956, 2015, PLANTED)})
+    shares = []
     for receiver, year in planted.iter_rows():
+        later = speeches.filter(pl.col("year") >= year)["text"]
+        own, taken = (later.str.count_matches(rf"\b{word}\b").sum() for word in (f"{receiver}s?", pairs[receiver]))
+        shares.append(taken / (own + taken))
         speeches = taken_over(speeches, receiver, pairs[receiver], pl.col("year") >= year)
+    planted = planted.with_columns(new_share=pl.Series(shares).round(2))
     points = run("dates", settings_for("dates", speeches, list(pairs)), "change_points")[0].table("change_points")
     strongest = planted.join(points.unique("word", keep="first"), on="word", how="left")
     is_near = (pl.col("year") - pl.col("planted")).abs() <= 3
     is_inside = pl.col("planted").is_between("year_low", "year_high")
-    print(strongest.filter(~is_near.fill_null(False)).select("word", "planted", "year", "year_low", "year_high"))
+    print(
+        strongest.filter(~is_near.fill_null(False)).select(
+            "word", "new_share", "planted", "year", "year_low", "year_high"
+        )
+    )
     near, inside, width = strongest.select(
         is_near.sum(), is_inside.sum(), (pl.col("year_high") - pl.col("year_low")).median()
     ).row(0)
     print(f"Of {PLANTED}: {near} within 3 years, and {inside} in their intervals (median width {width})")
+    print(f"By any of the word's changes: {planted.join(points, on='word').filter(is_near)['word'].n_unique()}")
     shuffled = settings_for("dates-shuffled", speeches.with_columns(pl.col("year").shuffle(PLANTING)), list(pairs))
     points = run("dates-shuffled", shuffled, "change_points")[0].table("change_points")
     print(f"With the dates shuffled: {len(points)} changes")

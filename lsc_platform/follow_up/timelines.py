@@ -16,6 +16,7 @@ from lsc_platform.follow_up.drawing import place_within, spread_over_years
 from lsc_platform.follow_up.reading import NAMES, NewSenses, Reading
 from lsc_platform.store.artefacts import Artefacts
 
+_LEAST_USAGES, _MOST_USAGES, _USAGES_IN_ALL = 160, 480, 16_000
 _MARGIN = 2  # years beyond a turn's first interval that are read again
 _WORDS_PER_TASK = 10
 _COMPANY_FACTOR = 4  # SGNS reads a use for next to nothing, and tells less by each
@@ -132,18 +133,23 @@ def _first_sample(reading: Reading, uses: pl.DataFrame, count: int) -> pl.DataFr
     )
 
 
-def follow(reading: Reading, uses: pl.DataFrame) -> Timelines:
-    """`uses` are all those of the words."""
+def usages_for(words: int) -> int:
+    """A slight change takes a large sample to find, which a few words can afford."""
+    return min(max(_USAGES_IN_ALL // max(words, 1), _LEAST_USAGES), _MOST_USAGES)
+
+
+def follow(reading: Reading, uses: pl.DataFrame, count: int = _LEAST_USAGES) -> Timelines:
+    """`uses` are all those of the words. `count` of each are spread over the years, unless the study says."""
     settings, units = reading.study.timeline, units_of(reading.index, reading.study.controls.shuffle_by)
     uses = reading.drawing.in_line(uses).drop_nulls("year")
     uses = uses.with_columns(in_year=pl.len().over("word", "year"), unit=units.gather(uses["document"]))
-    size = settings.usages * (1 if reading.study.contextual else _COMPANY_FACTOR)
+    size = (settings.usages or count) * (1 if reading.study.contextual else _COMPANY_FACTOR)
     sample = _first_sample(reading, uses, size)
     vectors = reading.reader.vectors(sample) if len(sample) else np.empty((0, 1))
     # The test sees only this sample, which no finding has shaped.
     turns = _shown_turns(reading, _courses(sample, vectors, "unit"))
     unread = uses.join(sample, on=["word", "row"], how="anti", maintain_order="left")
-    if len(more := _near(_dated(turns, _courses(sample, vectors, "whole")), unread, size // 2)):
+    if len(more := _near(_dated(turns, _courses(sample, vectors, "whole")), unread, min(size // 2, _LEAST_USAGES))):
         sample, vectors = pl.concat([sample, more]), np.vstack([vectors, reading.reader.vectors(more)])
     dates = _dated(turns, _courses(sample, vectors, "whole"))
     usages = reading.index.usages(sample).with_columns(stands_for=pl.col("in_year") / pl.len().over("word", "year"))

@@ -213,7 +213,7 @@ class Controls(Settings):
 class Timeline(Settings):
     leaders: NonNegativeInt = 100
     words: Values = []
-    usages: Annotated[int, Field(ge=20, le=2000)] = 160
+    usages: Annotated[int, Field(ge=20, le=2000)] | None = None
     by: Literal["year", "decade"] | None = None
     other_years: bool = True
 

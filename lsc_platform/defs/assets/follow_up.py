@@ -113,14 +113,14 @@ def confounds(step: Step) -> Output:
 def change_points(step: Step) -> Output:
     """The years in which the leaders and your words changed, with their senses and frequency by year or decade."""
     from lsc_platform.follow_up.series import default_step, frequency_series, share_series
-    from lsc_platform.follow_up.timelines import follow, leading_words
+    from lsc_platform.follow_up.timelines import follow, leading_words, usages_for
 
     reading, settings, contextual = _reading(step), step.study.timeline, step.study.contextual
     targets = step.inputs.table("target_words")["word"].to_list() if contextual and contextual.targets else []
     labelled = step.inputs.table("labelled_usages")["word"].to_list() if contextual else []
     leaders = leading_words(step.inputs.table("ranked_change"), settings.leaders, targets)
     uses = reading.uses([*leaders, *labelled, *settings.words])
-    found = follow(reading, uses)
+    found = follow(reading, uses, usages_for(uses["word"].n_unique()))
     by = settings.by or default_step(reading.index.documents)
     series = {
         "frequency_timeline": frequency_series(uses, reading.index.documents, by),
