@@ -129,14 +129,19 @@ def genres(folder):
 
 
 def _taught(vectors, gold, labels, generator):
-    """Accuracy on the other usages, and that of guessing the commonest sense. Senses of under ten usages fit none."""
+    """Accuracy on the other usages, that of guessing the commonest sense, and the mean over the senses.
+
+    Senses of under ten usages get no label, and their usages should fit none.
+    """
     senses = [sense for sense, count in Counter(gold).most_common() if count >= 10]
     if len(senses) < 2:
         return None
     truth = np.array([senses.index(sense) + 1 if sense in senses else 0 for sense in gold])
     chosen = np.concatenate([generator.permutation(np.flatnonzero(gold == sense))[:labels] for sense in senses])
     found = inventory_from(vectors[chosen], truth[chosen], 0, vectors, SENSE.label_reach).assign(vectors)[0]
-    return np.mean(np.delete(found == truth, chosen)), np.mean(np.delete(truth == 1, chosen))
+    is_right, truth = np.delete(found == truth, chosen), np.delete(truth, chosen)
+    balanced = np.mean([is_right[truth == number].mean() for number in range(1, len(senses) + 1)])
+    return is_right.mean(), np.mean(truth == 1), balanced
 
 
 def labels(folder):
@@ -154,8 +159,9 @@ def labels(folder):
             for _ in range(20)
         ]
         scores = np.array([each for each in trials if each])
-        accuracy, commonest = scores.mean(axis=0)
-        print(f"{count} a sense: accuracy {accuracy:.3f}, commonest sense {commonest:.3f}, {len(scores) // 20} words")
+        print(
+            f"{count} a sense, {len(scores) // 20} words: accuracy, commonest, balanced", scores.mean(axis=0).round(3)
+        )
 
 
 def search(folder):

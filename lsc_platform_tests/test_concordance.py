@@ -11,7 +11,7 @@ from lsc_platform_tests.corpora import Site, made_up_text
 
 ODD = {
     1801: "Zażółć gęślą 😀 jaźń. The United\nStates ran well. We are united. States run.",
-    1901: "The united states didn't run; self-rule runs. =SUM(A1) is the ſtate of the café.",
+    1901: "The united states didn't run, and cannot. We can not; self-rule runs. =SUM(A1) is the ſtate of the café.",
     2005: "Beyond the periods, the United States still ran.",
 }
 
@@ -59,6 +59,7 @@ def test_lemmas_forms_and_phrases_are_told_apart(searched):
         (2005, "United States"),
     ]
     assert matches(searched, "self-rule") + matches(searched, "didn’t") == [(1901, "self-rule"), (1901, "didn't")]
+    assert matches(searched, "and cannot") + matches(searched, "Cannot") == [(1901, "and cannot"), (1901, "cannot")]
     assert matches(searched, "state", match="form") == [(1901, "ſtate")]
 
 
@@ -69,7 +70,7 @@ def test_a_line_is_its_whole_sentence_whatever_the_script(searched):
 
 def test_filters_narrow_a_search_and_wrong_ones_say_why(searched):
     assert [year for year, _ in matches(searched, "run", period="1900-1999")] == [1901, 1901]
-    assert searched.results.search("run", years="2000-2010").select("year", "period").rows() == [(2005, None)]
+    assert searched.results.search("run", years="2000s").select("year", "period").rows() == [(2005, None)]
     assert matches(searched, "zebra") == []
     for options, message in (
         ({"period": "1900"}, "Use one of 1800-1899, 1900-1999"),

@@ -211,3 +211,17 @@ def test_evidence_shows_in_a_notebook_and_its_text_stays_text(speeches):
     assert "It turned in" in page
     assert page.count("<img") == 2
     assert "<script" not in page
+
+
+def test_undated_texts_get_senses_on_demand_and_no_dates(site, sense_encoder):
+    for number in range(12):
+        period = ("old", "new")[number % 2]
+        site.write(f"raw/{period}/{'abcdef'[number // 2]}.txt", text_with({"newcomer": number % 2}, number))
+    sources = [{"format": "text", "path": f"raw/{period}", "period": period} for period in ("old", "new")]
+    contextual = {"model": str(sense_encoder), "targets": ["river"]}
+    site.study(periods=["old", "new"], languages={"en": {"sources": sources}}, contextual=contextual)
+    site.run("change_points")
+    assert site.result("change_points").is_empty()
+    results = open_study("study", site.root)
+    assert len({row["sense"] for row in results.word("newcomer").sense_shares}) == 2
+    assert results.search("newcomer", sense=1)["period"].n_unique() == 1

@@ -5,7 +5,7 @@ import pytest
 
 from lsc_platform.api import UserError, open_study
 from lsc_platform.contextual.usages import plainly_spelt
-from lsc_platform.lexicon.merges import Merge, phrase_merges, read_variants
+from lsc_platform.lexicon.merges import Merge, apply_merges, phrase_merges, read_variants
 from lsc_platform.lexicon.names import Wording
 from lsc_platform_tests.corpora import SMALL_SGNS, made_up_text
 
@@ -27,6 +27,23 @@ def test_the_longest_phrase_wins_within_a_sentence_by_forms_or_lemmas():
     expected = ["human_right_council", "human_right", "human", "right", "self-rule", "very_very", "very"]
     assert words_of(text, merges) == expected
     assert words_of("human right human", merges, "lemma_pos") == ["human_right", "human_noun"]
+
+
+@pytest.mark.parametrize(
+    ("form", "variant", "word", "expected"),
+    [
+        ("Intrusted", "intrust", "entrust", "Entrusted"),
+        ("civilising", "civilise", "civilize", "civilizing"),
+        ("centred", "centre", "center", "centered"),
+        ("centres", "centre", "center", "centers"),
+        ("fulfilled", "fulfil", "fulfill", None),
+        ("programmed", "programme", "program", None),
+        ("left", "left", "leave", None),
+    ],
+)
+def test_the_encoder_reads_a_variant_as_a_real_form_of_its_word(form, variant, word, expected):
+    tokens = pl.DataFrame({"document": 0, "sentence": 0, "form": [form], "lemma": variant, "pos": "VERB"})
+    assert apply_merges(tokens, [Merge(variant, word)], "en")["read_as"].item() == expected
 
 
 def test_variants_merge_spellings_and_keep_forms_apart():

@@ -17,6 +17,7 @@ from lsc_platform_tests.corpora import PERIODS, SMALL_SGNS, made_up_text
         ("{country}_{session}_{year}", "1975/AFG_30_1975.txt", {"country": "AFG", "session": "30", "year": "1975"}),
         ("{country}_*.txt", "AFG_30_1975.TXT", {"country": "AFG"}),
         ("{genre}/{author} - *", "all/poems/A. Poe - Raven.txt.gz", {"genre": "poems", "author": "A. Poe"}),
+        ("{year}_{place}", "1850_St.Louis.txt", {"year": "1850", "place": "St.Louis"}),
         ("{country}_{year}", "notes.txt", None),
     ],
 )
@@ -78,6 +79,7 @@ FORMS = pl.DataFrame(
         ("bank,2,A bank by a bank.,12,16", ("bank_noun", "2", "A bank by a bank.", 12, 16)),
         ("bank_verb,a,'-He banked it.,4,10", ("bank_verb", "a", "-He banked it.", 4, 10)),
         ("Red Tape,a,So much red tape.,,", ("red_tape", "a", "So much red tape.", 8, 16)),
+        ("Banks,a,The bank's hour.,,", ("bank_noun", "a", "The bank's hour.", 4, 8)),
         ("bank,a,A bank by a bank.,,", "line 2: .* more than once"),
         ("bank,a,No such word.,,", "line 2: .* is not in the sentence"),
         ("bank,a,A bank.,,\nbank,b,A bank.,,", "line 3: .* two different senses"),
@@ -91,6 +93,11 @@ def test_a_labelled_sentence_is_located_or_refused(site, row, expected):
     else:
         labels, unknown = read_labels(path, "en", FORMS)
         assert (labels.rows(), unknown) == ([expected], ["zebra"])
+
+
+def test_a_searchs_lines_serve_as_labels(site):
+    path = site.write("senses.csv", "year,left,match,right,word,sense\n1900,A bank by a ,bank, fell.,bank,a\n")
+    assert read_labels(path, "en", FORMS)[0].rows() == [("bank_noun", "a", "A bank by a bank fell.", 12, 16)]
 
 
 def test_frames_run_as_studies_and_replace_no_file_of_the_users(site):

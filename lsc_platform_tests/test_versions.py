@@ -20,12 +20,12 @@ from lsc_platform_tests.corpora import PLANTED
 
 # For each cache: the module that fills it, and its version and its code's digest when someone last thought about both.
 REVIEWED = {
-    cache.DOCUMENTS: ("lsc_platform.corpus.reading", 1, "67801d3c"),
+    cache.DOCUMENTS: ("lsc_platform.corpus.reading", 1, "4444ff32"),
     cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "f36b58e7"),
-    cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "902341e0"),
-    cache.PASSAGES: ("lsc_platform.contextual.sense.vectors", 1, "00ae6c7f"),
-    cache.MODELS: ("lsc_platform.sgns.replicas", 1, "279f49d8"),
-    cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "92ead7b7"),
+    cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "d3b7ce0f"),
+    cache.PASSAGES: ("lsc_platform.contextual.sense.vectors", 1, "e2c9c58f"),
+    cache.MODELS: ("lsc_platform.sgns.replicas", 1, "c2217067"),
+    cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "3c572453"),
 }
 PLUMBING = (
     "lsc_platform.store",

@@ -25,7 +25,8 @@ def _as_polars(texts: Any) -> pl.DataFrame:
         return texts.lazy().collect()
     if not hasattr(texts, "reset_index") or not hasattr(texts, "columns"):
         raise UserError(f"run_study takes a study's name or a Polars or pandas frame, and no {type(texts).__name__}.")
-    frame = texts.reset_index(drop=not any(texts.index.names)).rename(columns=str)
+    levels = [name for name in texts.index.names if name is not None and name not in texts.columns]
+    frame = (texts.reset_index(levels) if levels else texts).rename(columns=str)
     # A column of Python objects may mix numbers and text, which Arrow refuses.
     return pl.from_pandas(frame.astype({name: "string" for name, kind in frame.dtypes.items() if kind.kind == "O"}))
 
@@ -41,8 +42,8 @@ def _with_texts(settings: dict[str, Any], path: Path, folder: DataFolder) -> dic
         found = survey(Source.model_validate(source), folder)
     except UserError as error:
         raise UserError(str(error).replace(str(path), "The frame")) from None
-    if not found.words.total():
-        raise UserError("The frame has no text. Give it a row for each document, with its text and its date.")
+    if sum(year is not None and words > 0 for year, words in found.words.items()) < 2:
+        raise UserError("The frame needs texts of two or more years. Give each row a text, and a date or a year.")
     language = settings.pop("language", None) or found.language
     own = {"sources": [source], "annotator": settings.pop("annotator", None) or found.annotators(language)[0]}
     routes = {"sgns": {"dimensions": found.dimensions}, "contextual": {"model": SENSE}}

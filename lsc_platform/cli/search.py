@@ -95,6 +95,8 @@ def print_collocates(found: Search, query: str, by: str | None, limit: int | Non
     rows = table.group_by(part, maintain_order=True).agg(shown.head(count).str.join(", ")).rows()
     print_table("Collocates, with logDice", ["", ""], rows)
     moved = table.drop_nulls("trend").unique("collocate").sort(-pl.col("dice_change").abs(), "collocate")
-    trends = [(trend, ", ".join(moved.filter(trend=trend)["collocate"][:count])) for trend in ("rose", "fell")]
-    if len(moved):
-        print_table(f"From {rows[0][0]} to {rows[-1][0]}", ["", ""], [row for row in trends if row[1]])
+    trends = [
+        (trend, ", ".join(moved.filter(trend=trend)["collocate"][:count]) or "none") for trend in ("rose", "fell")
+    ]
+    if table["between"].count():
+        print_table(f"Between {table['between'][0]}", ["", ""], trends)

@@ -6,7 +6,7 @@ from lsc_platform.concordance.index import Index
 
 _LEAST_TOGETHER, _LEAST_DOCUMENTS = 3, 2
 # A collocate rose or fell if its rate beside the query moved by this many standard errors, counting by document.
-_LEAST_Z = 3
+_LEAST_Z, _LEAST_MATCHES = 2, 20
 _HITS_AT_ONCE = 200_000
 
 
@@ -55,24 +55,27 @@ def _trends(first: pl.DataFrame, last: pl.DataFrame) -> pl.DataFrame:
 
 
 def collocates(index: Index, hits: pl.DataFrame, parts: dict[str, pl.Series], by: str = "period") -> pl.DataFrame:
-    """Each part's collocates, strongest first. `trend` compares the first and the last part that have matches.
+    """Each part's collocates, strongest first. `trend` compares the first and the last period with enough matches.
 
-    `parts` has each one's documents. logDice is 14 + log2(2 * together / (matches + count)).
+    `parts` has each one's documents. Other values than periods have no order, so only two of them have a trend.
+    logDice is 14 + log2(2 * together / (matches + count)).
     """
     counted = {name: _in_one_part(index, hits, documents) for name, documents in parts.items()}
-    found = [table for table in counted.values() if len(table)]
+    large = [name for name, table in counted.items() if len(table) and table["hits"][0] >= _LEAST_MATCHES]
     table = pl.concat(table.with_columns(pl.lit(name).alias("part")) for name, table in counted.items())
-    if len(found) > 1:
-        table = table.join(_trends(found[0], found[-1]), on="word", how="left")
+    if len(large) == 2 or (len(large) > 2 and by == "period"):
+        trends = _trends(counted[large[0]], counted[large[-1]])
+        table = table.join(trends, on="word", how="left").with_columns(between=pl.lit(f"{large[0]} and {large[-1]}"))
     else:
-        table = table.with_columns(trend=pl.lit(None, pl.String), dice_change=pl.lit(None, pl.Float64))
+        nothing = pl.lit(None, pl.String)
+        table = table.with_columns(trend=nothing, dice_change=nothing.cast(pl.Float64), between=nothing)
     return (
         table.filter(pl.col("together") >= _LEAST_TOGETHER, pl.col("documents") >= _LEAST_DOCUMENTS)
         .sort(pl.col("part").cast(pl.Enum(list(parts))), -pl.col("dice"), "word")
         .select(
-            pl.col("part").alias(by),
+            pl.col("part").alias(f"metadata_{by}" if by in table.columns else by),
             pl.col("word").alias("collocate"),
             (14 + pl.col("dice").log(2)).alias("log_dice"),
-            "together", "documents", "count", "trend", "dice_change",
+            "together", "documents", "count", "trend", "dice_change", "between",
         )
     )  # fmt: skip

@@ -19,7 +19,7 @@ from lsc_platform.study.periods import Span, parse_span
 Match = Literal["any", "form", "lemma"]
 Values = str | int | Sequence[str | int]
 _WILDCARDS = {"*": ".*", "?": "."}
-_LONGEST_QUERY = 500
+_LONGEST_QUERY = 200
 
 
 @dataclass(frozen=True)
@@ -53,11 +53,11 @@ def _listed(values: Values) -> list[str]:
 
 def _span(years: str) -> Span:
     try:
-        span = parse_span(years)
+        span = parse_span(re.sub(r"^(\d{3})0s$", r"\g<1>0-\g<1>9", years))
     except ValueError as error:
         raise UserError(f"{error}.") from None
     if span is None:
-        raise UserError(f'"{years}" are no years. Write them like 1975 or 1946-1960.')
+        raise UserError(f'"{years}" are no years. Write them like 1975, 1970s or 1946-1960.')
     return span
 
 
@@ -73,6 +73,9 @@ def metadata_column(index: Index, column: str, setting: str = "") -> pl.Series:
     known, name = index.metadata.columns[1:], column_name(column_key(column))
     if name not in known:
         advice = f"Use one of: {', '.join(known)}." if known else "Give the source a name_pattern or a metadata table."
+        advice = (
+            "Dates are not metadata: give years or periods." if name.endswith(("year", "date", "decade")) else advice
+        )
         raise UserError(f'{setting}: no document has the metadata "{column}". {advice}'.removeprefix(": "))
     return index.metadata[name]
 
@@ -108,6 +111,35 @@ def _rows_of_phrase(index: Index, parts: list[pl.DataFrame]) -> Array:
     return np.asarray(rows if len(parts) == 1 else rows[rows + len(parts) <= index.sentence_around(rows)[1]])
 
 
+def _matches(index: Index, typed: str, match: Match) -> pl.DataFrame:
+    ways = tokenisations(typed)
+    like = {part: _types_like(index, part, match) for parts in ways for part in parts}
+    found = [pl.DataFrame(schema={"row": pl.Int64, "extent": pl.Int32})]
+    for parts in ways:
+        if parts and all(len(like[part]) for part in parts):
+            rows = _rows_of_phrase(index, [like[part] for part in parts])
+            is_users_phrase = len(parts) == 1 and "_" in typed
+            extents = index.uses_at(rows)["extent"] if is_users_phrase else pl.lit(len(parts), pl.Int32)
+            found.append(pl.DataFrame({"row": rows}).with_columns(extent=extents))
+    return pl.concat(found).sort("row", maintain_order=True).filter(pl.col("row").diff().fill_null(1) > 0)
+
+
+def _parted(index: Index, typed: str) -> str:
+    """With each word that is no form cut into the fewest that are, as annotators cut "cannot" or a Chinese phrase."""
+    pieces = {word[start:end] for word in typed.split() for end in range(len(word) + 1) for start in range(end)}
+    counts = dict(index.types.filter(pl.col("form").is_in(pieces)).group_by("form").agg(pl.sum("count")).iter_rows())
+
+    def cut(word: str) -> list[str]:
+        best: dict[int, list[str]] = {0: []}
+        for end in range(1, len(word) + 1):
+            ways = [[*parts, word[start:end]] for start, parts in best.items() if word[start:end] in counts]
+            if ways:
+                best[end] = min(ways, key=lambda parts: (len(parts), -min(counts[part] for part in parts)))
+        return best.get(len(word), [word])
+
+    return " ".join(part for word in typed.split() for part in cut(word))
+
+
 def find(index: Index, query: str, language: str, match: Match = "any") -> pl.DataFrame:
     """The `row`, `extent` and `document` of every match, with the query as its `word`."""
     if len(query) > _LONGEST_QUERY or not 1 <= len(query.split()) <= MOST_WORDS:
@@ -116,17 +148,11 @@ def find(index: Index, query: str, language: str, match: Match = "any") -> pl.Da
         raise UserError(f'A query cannot match by "{match}". Use one of: {", ".join(get_args(Match))}.')
     # The spelling rules would take a star at a word's end for Markdown.
     typed = re.sub(r"[^*?\s]+", lambda letters: as_counted(letters[0], language), query)
-    ways = tokenisations(typed)
-    like = {part: _types_like(index, part, match) for parts in ways for part in parts}
-    found = [pl.DataFrame(schema={"row": pl.Int64, "extent": pl.Int32})]
-    for parts in ways:
-        if parts and all(len(like[part]) for part in parts):
-            rows = _rows_of_phrase(index, [like[part] for part in parts])
-            extents = (
-                index.uses_at(rows)["extent"] if len(parts) == 1 and "_" in typed else pl.lit(len(parts), pl.Int32)
-            )
-            found.append(pl.DataFrame({"row": rows}).with_columns(extent=extents))
-    hits = pl.concat(found).sort("row", maintain_order=True).filter(pl.col("row").diff().fill_null(1) > 0)
+    hits = _matches(index, typed, match)
+    if hits.is_empty() and (parted := _parted(index, typed)) != typed:
+        hits = _matches(index, parted, "form")
+        quoted = index.quote(hits.with_columns(document=index.document_of(hits["row"].to_numpy())))["match"]
+        hits = hits.filter(quoted.str.count_matches(r"\S+") == len(typed.split()))
     return hits.with_columns(
         word=pl.lit(" ".join(typed.split())),
         read_as=pl.lit(None, pl.String),

@@ -1,35 +1,37 @@
 """A word's senses as points that any usage can be assigned to."""
 
 from dataclasses import dataclass
-from typing import Self
 
 import numpy as np
 import polars as pl
 
 from lsc_platform.compute.arrays import Array, unit_rows
 
+_SAME_SENTENCE = 0.98  # cosine, which allows for the encoder's rounding
+
+
+def of_clusters(centres: pl.DataFrame) -> pl.DataFrame:
+    """As an inventory's rows."""
+    unbounded = {"reach": pl.lit(None, pl.Float64), "unassigned": pl.lit(None, pl.Int64)}
+    return centres.with_columns(head_start=0.0, is_label=False, **unbounded)
+
 
 @dataclass(frozen=True)
 class Inventory:
-    senses: Array  # of each point, from 1
-    points: Array
-    reach: float | None = None  # a usage that is further than this from every point has the sense `unassigned`
-    unassigned: int | None = None
+    """A row for each point: its `sense` and `vector`, the `head_start` of a common sense, and whether it `is_label`.
 
-    @classmethod
-    def of(cls, rows: pl.DataFrame) -> Self:
-        return cls(rows["sense"].to_numpy(), rows["vector"].to_numpy(), rows["reach"][0], rows["unassigned"][0])
+    A usage that is further than `reach` from every point has the sense `unassigned`.
+    """
 
-    def rows(self, word: str) -> pl.DataFrame:
-        return pl.DataFrame({"sense": self.senses.astype(np.int64), "vector": self.points.astype(np.float32)}).select(
-            pl.lit(word).alias("word"),
-            pl.all(),
-            reach=pl.lit(self.reach, pl.Float64),
-            unassigned=pl.lit(self.unassigned, pl.Int64),
-        )
+    rows: pl.DataFrame
 
     def assign(self, vectors: Array) -> tuple[Array, Array]:
-        """Each usage's sense, and its likeness to that sense's point."""
-        likeness = unit_rows(vectors) @ self.points.T
-        senses, best = self.senses[likeness.argmax(axis=1)], likeness.max(axis=1)
-        return (senses if self.reach is None else np.where(1 - best > self.reach, self.unassigned or 0, senses)), best
+        """Each usage's sense, and its likeness to that sense's point. A labelled sentence keeps its label."""
+        likeness = unit_rows(vectors) @ self.rows["vector"].to_numpy().T
+        by_label = np.where(likeness >= _SAME_SENTENCE, 1 + likeness, -np.inf)
+        scores = np.where(self.rows["is_label"].to_numpy(), by_label, likeness + self.rows["head_start"].to_numpy())
+        chosen, (reach, unassigned) = scores.argmax(axis=1), self.rows.select("reach", "unassigned").row(0)
+        senses = self.rows["sense"].to_numpy()[chosen]
+        if reach is not None:
+            senses = np.where(1 - likeness.max(axis=1) > reach, unassigned, senses)
+        return senses, likeness[np.arange(len(chosen)), chosen]

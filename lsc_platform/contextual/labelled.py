@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import polars as pl
+from scipy import special
 
 from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.contextual.inventory import Inventory
@@ -12,7 +13,10 @@ from lsc_platform.contextual.labels import NONE_OF_THESE
 from lsc_platform.contextual.matrices import VECTORS_FILE, Scaling
 from lsc_platform.store.artefacts import Artefacts
 
-_ROUNDS = 2
+_ROUNDS = 8
+_SHARPNESS = 30
+_UNLABELLED_WEIGHT = 0.05  # of a labelled usage's
+_PRIOR_USAGES = 2
 
 
 @dataclass(frozen=True)
@@ -47,14 +51,19 @@ class Labelled:
 
 
 def inventory_from(labelled: Array, senses: Array, unassigned: int, others: Array, reach: float) -> Inventory:
-    """A point for each labelled usage, so that a sense may be merged from several that lie far apart.
-
-    A single sentence is a noisy sign of its sense, so each point then moves halfway to the usages that chose it.
-    """
-    points = labelled
+    """Each sense's centre and share, by expectation maximisation from its labelled usages and the `others`."""
+    distinct = np.unique(senses)
+    sums = (distinct[:, None] == senses) @ labelled
+    centres, log_shares = unit_rows(sums), np.zeros(len(distinct))
+    within_reach = others[1 - (others @ labelled.T).max(axis=1) <= reach]
     for _ in range(_ROUNDS):
-        likeness = others @ points.T
-        chose = (likeness.argmax(axis=1) == np.arange(len(points))[:, None]) & (1 - likeness.max(axis=1) <= reach)
-        points = unit_rows(labelled + unit_rows(chose @ others))
-    # The labelled usages stay points too, so that each keeps its own label.
-    return Inventory(np.tile(senses, 2), np.vstack([points, labelled]), reach, unassigned)
+        belonging = special.softmax(_SHARPNESS * within_reach @ centres.T + log_shares, axis=1)
+        centres = unit_rows(sums + _UNLABELLED_WEIGHT * belonging.T @ within_reach)
+        log_shares = np.log((belonging.sum(axis=0) + _PRIOR_USAGES) / (len(within_reach) + _PRIOR_USAGES))
+    points = {
+        "sense": np.concatenate([distinct, senses]).astype(np.int64),
+        "vector": np.vstack([centres, labelled]).astype(np.float32),
+        "head_start": np.concatenate([log_shares / _SHARPNESS, np.zeros(len(senses))]),
+        "is_label": np.repeat([False, True], [len(distinct), len(senses)]),
+    }
+    return Inventory(pl.DataFrame(points).with_columns(reach=reach, unassigned=pl.lit(unassigned, pl.Int64)))

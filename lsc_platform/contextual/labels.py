@@ -10,7 +10,7 @@ from lsc_platform.corpus.typography import plain_word
 from lsc_platform.errors import UserError
 from lsc_platform.files.spreadsheets import FORMULA_GUARD
 from lsc_platform.files.tables import read_rows
-from lsc_platform.lexicon.words import match_words, without_accents
+from lsc_platform.lexicon.words import match_words, spellings, without_accents
 
 NONE_OF_THESE = "none of these"
 _MARKED = re.compile(r"⟦([^⟦⟧]+)⟧|\[([^\[\]]+)\]")
@@ -26,7 +26,14 @@ Span = tuple[int, int]
 
 def _letters(text: str) -> str:
     """Enough of a form to know it again, however it was typed."""
-    return "".join(filter(str.isalnum, without_accents(plain_word(text, "en"))))
+    return re.sub(r"[^\w']", "", without_accents(plain_word(text, "en")))
+
+
+def _sentence(cells: dict[str, str]) -> str:
+    """A search saves it in three parts."""
+    left, middle, right = (_GUARDED.sub("", cells.get(name, "")) for name in ("left", "sentence", "right"))
+    text = f"{left} ⟦{middle}⟧ {right}".strip() if cells.get("match") == cells["sentence"] else middle
+    return text.replace("\r\n", " ").replace("\n", " ")
 
 
 def _place(sentence: str, cells: dict[str, str], forms: set[str]) -> tuple[str, list[Span]]:
@@ -47,18 +54,20 @@ def read_labels(path: Path, language: str, forms: pl.DataFrame) -> tuple[pl.Data
 
     `forms` has each `word` with its `lemma`, and its `count` in each `form`. A row without a sense is passed over.
     """
-    columns = {"word": ["word", "lemma"], "sense": ["sense", "label"], "sentence": ["sentence", "example"]}
+    columns = {"word": ["word", "lemma"], "sense": ["sense", "label"], "sentence": ["sentence", "example", "match"]}
     rows = [row for row in read_rows(path, columns) if row.cells["sense"]]
     rows = [row for row in rows if row.cells.get("language", "").lower() in ("", language)]
     commonest_first = forms.sort(-pl.col("count").sum().over("word"), "word")
     meant = match_words({cells["word"] for _, cells in rows}, commonest_first)
+    for entry in [entry for entry, words in meant.items() if not words]:  # perhaps an inflected form
+        meant[entry] = commonest_first.filter(pl.col("form").is_in(spellings(entry)))["word"].to_list()
     found: dict[tuple[str, str, int, int], str] = {}
     for line, cells in rows:
         if not meant[cells["word"]]:
             continue
         word, name = meant[cells["word"]][0], " ".join(cells["sense"].split())
         own = forms.filter(word=word)
-        typed = _GUARDED.sub("", cells["sentence"]).replace("\r\n", " ").replace("\n", " ")
+        typed = _sentence(cells)
         if len(typed) > 3 * MAX_CONTEXT_CHARACTERS:
             raise UserError(
                 f"{path}, line {line}: the sentence has {len(typed):,} characters. Keep the part around the word."

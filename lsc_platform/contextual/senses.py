@@ -9,6 +9,7 @@ import sklearn
 from sklearn.cluster import AgglomerativeClustering
 
 from lsc_platform.compute.arrays import Array, unit_rows
+from lsc_platform.contextual.inventory import of_clusters
 from lsc_platform.contextual.labelled import Labelled
 from lsc_platform.contextual.matrices import Block
 
@@ -119,7 +120,7 @@ def find_senses(block: Block, labelled: Labelled | None = None) -> Senses:
         distances = np.maximum(1 - vectors[rows] @ vectors[rows].T, 0)
         if labelled and word in labelled:
             inventory = labelled.inventory(word, vectors[rows], block.geometry.label_reach)
-            defined.append(inventory.rows(word))
+            defined.append(inventory.rows.select(pl.lit(word).alias("word"), pl.all()))
             labels = inventory.assign(vectors[rows])[0] - 1
         else:
             labels = cluster(distances, threshold)
@@ -135,7 +136,5 @@ def find_senses(block: Block, labelled: Labelled | None = None) -> Senses:
         _shares(usages, block.periods),
         usages.select("word", "period", "row", "sense", "typicality", is_sure=is_sure),
         centres,
-        pl.concat(
-            [clustered.with_columns(reach=pl.lit(None, pl.Float64), unassigned=pl.lit(None, pl.Int64)), *defined]
-        ),
+        pl.concat([of_clusters(clustered), *defined]),
     )

@@ -113,7 +113,7 @@ class Reading:
         senses, typicality = np.zeros(len(usages), np.int64), np.zeros(len(usages))
         for (word,), own in inventories.group_by("word"):
             rows = np.flatnonzero(usages["word"] == word)
-            senses[rows], typicality[rows] = Inventory.of(own).assign(vectors[rows])
+            senses[rows], typicality[rows] = Inventory(own).assign(vectors[rows])
         return Sensed(usages.with_columns(sense=senses, typicality=typicality), names, new)
 
     def _find_senses(self, usages: pl.DataFrame, vectors: Array) -> NewSenses:

@@ -33,6 +33,6 @@ def with_sense(found: Search, reading: Reading, word: str, sense: str) -> Search
     if asked.is_empty():
         known = "; ".join(f"{number} ({name or 'no name'})" for _, number, name in names.iter_rows())
         raise UserError(f'{word} has no sense "{sense}". Give the number or the name of one of: {known}.')
-    senses = Inventory.of(inventories).assign(reading.encoder.vectors(hits))[0] if len(hits) else np.empty(0, np.int64)
+    senses = Inventory(inventories).assign(reading.encoder.vectors(hits))[0] if len(hits) else np.empty(0, np.int64)
     labelled = hits.with_columns(sense=pl.Series(senses, dtype=pl.Int64))
     return replace(found, hits=labelled.join(asked.drop("word"), on="sense", maintain_order="left"))

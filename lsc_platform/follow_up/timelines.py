@@ -25,6 +25,7 @@ _DATES = pl.Schema(
     {"word": pl.String, **dict.fromkeys(("turn", "year", "year_low", "year_high"), pl.Int64), "strength": pl.Float64}
 )
 _RISING = pl.Schema({"sense": pl.Int64, "share_before": pl.Float64, "share_after": pl.Float64})
+_CHANGE_POINT = ["word", "year", "year_low", "year_high", "q_value", "p_value", "strength"]
 _KEPT = ["word", "period", "year", "date", "whole", "document_name", "sentence", "start", "end", "stands_for"]
 
 
@@ -56,8 +57,8 @@ def leading_words(ranked: pl.DataFrame, count: int, targets: list[str]) -> list[
 
 
 def _courses(usages: pl.DataFrame, vectors: Array, units: str) -> dict[str, Course]:
-    years, unit = usages["year"].to_numpy(), usages[units].to_numpy()
-    members = usages.with_row_index("at").group_by("word", maintain_order=True).agg("at")
+    years, unit = usages["year"].fill_null(0).to_numpy(), usages[units].to_numpy()
+    members = usages.with_row_index("at").drop_nulls("year").group_by("word", maintain_order=True).agg("at")
     return {word: Course(vectors[rows], years[rows], unit[rows]) for word, rows in members.iter_rows()}
 
 
@@ -69,9 +70,8 @@ def _shown_turns(reading: Reading, courses: dict[str, Course]) -> pl.DataFrame:
     listed = list(courses.items())
     batches = [listed[first : first + _WORDS_PER_TASK] for first in range(0, len(listed), _WORDS_PER_TASK)]
     calls = [partial(_turns_of, batch, reading.study.seed) for batch in batches]
-    found = (
-        reading.work.map("dating", calls) if len(calls) > 1 else [call() for call in calls]
-    )  # workers take seconds to start
+    is_worth_workers = len(calls) > 1  # they take seconds to start
+    found = reading.work.map("dating", calls) if is_worth_workers else [call() for call in calls]
     turns = pl.DataFrame([row for rows in found for row in rows], _TURNS, orient="row")
     tested = turns.with_columns(q_value=pl.Series(q_values(turns["p_value"]), dtype=pl.Float64))
     return tested.filter(pl.col("q_value") < SIGNIFICANCE, pl.col("p_value") < CLEAR)
@@ -106,7 +106,7 @@ def _with_rising_senses(points: pl.DataFrame, usages: pl.DataFrame, names: pl.Da
     )
     rows: list[tuple[object, ...]] = []
     for word, year, first, end in bounds.iter_rows():
-        own = usages.filter(word=word).drop_nulls("sense")
+        own = usages.filter(word=word).drop_nulls(["sense", "year"])
         years, senses, weights = (own[name].to_numpy() for name in ("year", "sense", "stands_for"))
         sides = (
             (years >= (-np.inf if first is None else first)) & (years < year),
@@ -141,7 +141,7 @@ def usages_for(words: int) -> int:
 def follow(reading: Reading, uses: pl.DataFrame, count: int = _LEAST_USAGES) -> Timelines:
     """`uses` are all those of the words. `count` of each are spread over the years, unless the study says."""
     settings, units = reading.study.timeline, units_of(reading.index, reading.study.controls.shuffle_by)
-    uses = reading.drawing.in_line(uses).drop_nulls("year")
+    uses = reading.drawing.in_line(uses)
     uses = uses.with_columns(in_year=pl.len().over("word", "year"), unit=units.gather(uses["document"]))
     size = (settings.usages or count) * (1 if reading.study.contextual else _COMPANY_FACTOR)
     sample = _first_sample(reading, uses, size)
@@ -149,7 +149,8 @@ def follow(reading: Reading, uses: pl.DataFrame, count: int = _LEAST_USAGES) -> 
     # The test sees only this sample, which no finding has shaped.
     turns = _shown_turns(reading, _courses(sample, vectors, "unit"))
     unread = uses.join(sample, on=["word", "row"], how="anti", maintain_order="left")
-    if len(more := _near(_dated(turns, _courses(sample, vectors, "whole")), unread, min(size // 2, _LEAST_USAGES))):
+    more = _near(_dated(turns, _courses(sample, vectors, "whole")), unread, min(size // 2, _LEAST_USAGES))
+    if len(more):
         sample, vectors = pl.concat([sample, more]), np.vstack([vectors, reading.reader.vectors(more)])
     dates = _dated(turns, _courses(sample, vectors, "whole"))
     usages = reading.index.usages(sample).with_columns(stands_for=pl.col("in_year") / pl.len().over("word", "year"))
@@ -160,18 +161,5 @@ def follow(reading: Reading, uses: pl.DataFrame, count: int = _LEAST_USAGES) -> 
         usages = usages.with_columns(sense=pl.lit(None, pl.Int64), typicality=pl.lit(None, pl.Float64))
     points = _with_rising_senses(dates, usages, names).sort("word", -pl.col("strength"), "year")
     method = "contextual" if reading.study.contextual else "sgns"
-    points = points.select(
-        "word",
-        "year",
-        "year_low",
-        "year_high",
-        "q_value",
-        "p_value",
-        "strength",
-        "sense",
-        "name",
-        "share_before",
-        "share_after",
-        method=pl.lit(method),
-    )
+    points = points.select(*_CHANGE_POINT, *_RISING, "name", method=pl.lit(method))
     return Timelines(usages.select(*_KEPT, "sense", "typicality"), names, points, new_senses)

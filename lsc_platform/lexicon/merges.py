@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from lsc_platform.compute.arrays import Array
+from lsc_platform.corpus.dictionary import frequency
 from lsc_platform.corpus.token_shards import respelt
 from lsc_platform.corpus.typography import plain_word
 from lsc_platform.errors import UserError
@@ -72,28 +73,38 @@ def apply_merges(tokens: pl.DataFrame, merges: Sequence[Merge], language: str) -
     if not merges:
         return tokens
     forms = respelt(tokens["form"], plain_word, language)
-    return _with_phrases(_with_variants(tokens, forms, dict(merges)), forms, merges)
+    return _with_phrases(_with_variants(tokens, forms, dict(merges), language), forms, merges)
 
 
-def _with_variants(tokens: pl.DataFrame, forms: pl.Series, lemmas: dict[str, str]) -> pl.DataFrame:
+def _with_variants(tokens: pl.DataFrame, forms: pl.Series, lemmas: dict[str, str], language: str) -> pl.DataFrame:
     by_form, by_lemma = (
         each.replace_strict(lemmas, default=None, return_dtype=pl.String) for each in (forms, tokens["lemma"])
     )
     tokens = tokens.with_columns(merged=by_form.fill_null(by_lemma))
     changed = tokens.filter(pl.col("merged") != pl.col("lemma")).select("form", "lemma", "merged").unique()
-    changed = changed.with_columns(read_as=pl.Series([_respelt(*row) for row in changed.iter_rows()], dtype=pl.String))
+    respellings = [_respelt(form, variant, word, language) for form, variant, word in changed.iter_rows()]
+    changed = changed.with_columns(read_as=pl.Series(respellings, dtype=pl.String))
     tokens = tokens.drop("read_as").join(changed, on=["form", "lemma", "merged"], how="left", maintain_order="left")
     return tokens.with_columns(lemma=pl.coalesce("merged", "lemma")).drop("merged")
 
 
-def _respelt(form: str, variant: str, word: str) -> str | None:
-    """ "intrusted" becomes "entrusted", and "civilising" "civilizing"."""
+def _respelt(form: str, variant: str, word: str, language: str) -> str | None:
+    """Turn "intrusted" into "entrusted" and "centred" into "centered", if that is a form that the language has."""
     from rapidfuzz.distance import Levenshtein
 
-    if form.lower() == word or Levenshtein.distance(variant, word) > _SPELLING_EDITS:
+    lower = form.lower()
+    if lower == word or Levenshtein.distance(variant, word) > _SPELLING_EDITS:
         return None
-    stems = [(variant, word), *([(variant[:-1], word[:-1])] if variant[-1] == word[-1] else [])]
-    return next((new + form[len(old) :] for old, new in stems if form.lower().startswith(old)), None)
+    guesses = [
+        stem + lower[first:]
+        for stem in (word, word[:-1])
+        for first in range(max(len(variant) - 2, 0), len(variant) + 1)
+    ]
+    known = [guess for guess in guesses if len(guess) > len(word) and frequency(guess, language)]
+    # The ending must stay, and the commonest spelling with it is the standard one.
+    alike = [guess for guess in known if guess.endswith(lower[len(variant) :][-3:]) and guess[-1] == lower[-1]]
+    best = word if lower == variant else max(alike, key=lambda guess: frequency(guess, language), default=lower)
+    return None if best == lower else best.capitalize() if form.istitle() else best
 
 
 def _with_phrases(tokens: pl.DataFrame, forms: pl.Series, merges: Sequence[Merge]) -> pl.DataFrame:

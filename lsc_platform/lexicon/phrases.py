@@ -9,7 +9,14 @@ from lsc_platform.corpus.typography import plain_word
 MOST_WORDS = 12
 _MOST_TOKENISATIONS = 64
 _LETTERS = r"[\w*?]+"  # a query's wildcards stand for letters
-_TOKENS = (r"\S+", r"[\w*?'-]+", _LETTERS, f"{_LETTERS}'?", f"'?{_LETTERS}", f"{_LETTERS}(?=n't)|n't|{_LETTERS}")
+_TOKENS = (
+    r"\S+",  # U.S.
+    r"[\w*?'-]+",  # self-rule ,
+    _LETTERS,  # self - rule
+    f"{_LETTERS}'?",  # l' état
+    f"'?{_LETTERS}",  # nation 's
+    f"{_LETTERS}(?=n't)|n't|{_LETTERS}",  # did n't
+)
 
 
 def as_counted(entry: str, language: str) -> str:
