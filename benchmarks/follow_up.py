@@ -179,6 +179,7 @@ def search(folder):
         commands = {
             "lsc search --json": [sys.executable, "-m", "lsc_platform", "search", "bench-search", query, "--json"],
             "grep -rwi": ["grep", "-rwi", pattern, folder],
+            "grep -r": ["grep", "-r", pattern, folder],
         }
         times = {name: median(seconds_of(command) for _ in range(5)) for name, command in commands.items()}
         times["in Python"] = median(seconds_of(lambda query=query: results.search(query)) for _ in range(5))

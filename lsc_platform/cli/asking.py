@@ -1,5 +1,6 @@
 """The commands that ask about a study's results, with their arguments and help."""
 
+import gc
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -47,6 +48,7 @@ def search(
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON list.")] = False,
 ) -> None:
     """Find every sentence with a word, phrase or wildcard, or its collocates."""
+    gc.disable()  # most of a search's time goes to imports, which leave no garbage
     from lsc_platform.cli import search as searching
     from lsc_platform.concordance.queries import Filters
 

@@ -38,7 +38,8 @@ def write(table: pl.DataFrame, csv: Path | None, as_json: bool) -> None:
             write_csv(table, partial)
         print(f"Saved {len(table):,} rows to {csv}", file=sys.stderr)
     if as_json:
-        sys.stdout.buffer.write(table.write_json().encode() + b"\n")
+        table.write_json(sys.stdout.buffer)
+        sys.stdout.buffer.write(b"\n")
 
 
 def _print_counts(found: Search, query: str) -> bool:

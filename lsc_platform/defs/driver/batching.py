@@ -23,12 +23,12 @@ def next_runs(
 def _runs(lineage: Lineage, waiting: list[Node], done: Collection[Node]) -> list[list[Node]]:
     """A run has one job and one partition, and its steps take turns.
 
-    So training, and steps that queue for a pool, get runs of their own, in which they hold up no other route.
+    So training, indexing and steps that queue for a pool get runs of their own, in which they hold up nothing else.
     """
     runs: dict[object, list[Node]] = {}
     for node in waiting:
         recipe = lineage.assets[node.asset]
-        lane = lineage.pool(node.asset) or recipe.group == "sgns"
+        lane = lineage.pool(node.asset) or (recipe.group if recipe.group in ("sgns", "concordance") else None)
         run = runs.setdefault((asset_job_name(lineage.study, recipe), node.partition, lane), [])
         if all(each in done or each in run for each in lineage.upstream(node)):
             run.append(node)
