@@ -62,10 +62,10 @@ def test_a_usages_company_stays_within_its_sentence(text):
 
 def test_the_forecast_grows_with_the_text_and_shrinks_with_the_cores():
     def longest(size, cores):
-        return int(forecast([size, size], cores).split(" minutes")[0].split()[-1])
+        return int(forecast([size, size], cores, 100).split(" minutes")[0].split()[-1])
 
     assert longest(10**8, 2) > longest(10**7, 2) > longest(10**7, 8)
-    assert "under a minute" in forecast([10_000, 10_000], 2)
+    assert "under a minute" in forecast([10_000, 10_000], 2, 100)
 
 
 def test_every_word_is_screened_and_the_changed_one_leads_on_a_fresh_sample(site, sense_encoder, monkeypatch):
@@ -73,7 +73,7 @@ def test_every_word_is_screened_and_the_changed_one_leads_on_a_fresh_sample(site
     site.add_texts()
     site.study(contextual={"model": str(sense_encoder)})
     built = site.run()
-    assert "every word takes" in built["target_words en"].record.metadata["forecast"]
+    assert "Reading the senses of every word" in built["target_words en"].record.metadata["forecast"]
 
     frequent = site.result("frequencies").filter(pl.col("count") >= 20).filter(pl.len().over("word") == 2)
     headline = site.result("ranked_change").filter(method="consensus")

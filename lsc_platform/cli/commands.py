@@ -1,6 +1,8 @@
 """Every command, with its arguments and help."""
 
+import errno
 import io
+import os
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -207,6 +209,8 @@ def main() -> None:
     try:
         app()
     except Exception as error:
+        if os.strerror(errno.EPIPE) in str(error):  # the reader has had enough, as `head` does
+            return
         if explained := as_user_error(error):
             sys.exit(f"Error: {explained}")
         raise

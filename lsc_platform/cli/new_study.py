@@ -21,7 +21,7 @@ from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.languages import base_code
 from lsc_platform.study.loading import PRESETS, check_name, read_study, study_files
 from lsc_platform.study.periods import Span
-from lsc_platform.study.schema import Source
+from lsc_platform.study.schema import Source, Timeline
 
 
 def create_study(
@@ -97,7 +97,7 @@ def _propose(folder: DataFolder, path: Path, language: str | None, metadata: Pat
     periods, language = found.halves(), language or found.language
     annotator, fallback = found.annotators(language)
     say(f"\nFormat: {source.format}. Language: {language}. Annotator: {annotator}.")
-    say(forecast([found.words.total() // len(periods)] * len(periods), loky.cpu_count()))
+    say(forecast([found.words.total() // len(periods)] * len(periods), loky.cpu_count(), Timeline().leaders))
     return _fill(periods, language, settings, annotator, fallback, found.dimensions)
 
 

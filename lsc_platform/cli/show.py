@@ -46,11 +46,8 @@ def print_result(results: Results, name: str | None, where: dict[str, list[str]]
     first = table.head(limit)
     alike = {column: first[column][0] for column in _HEADINGS if column in first and first[column].n_unique() == 1}
     varying = [column for column in _HEADINGS if column in first and column not in alike]
-    shown = first.select(
-        *varying,
-        cs.by_name(_COLUMNS.get(name, first.columns), require_all=False) - cs.by_name(_HEADINGS, require_all=False),
-    )
-    shown = shown.select(column for column in shown if column.null_count() < len(column))
+    wanted = [column for column in _COLUMNS.get(name, first.columns) if column in first and column not in _HEADINGS]
+    shown = first.select(column for column in (*varying, *wanted) if first[column].count())
     title = ", ".join([name, *(f"{column.replace('_', ' ')} {value}" for column, value in alike.items())])
     print_table(
         title,

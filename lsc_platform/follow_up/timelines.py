@@ -18,6 +18,7 @@ from lsc_platform.store.artefacts import Artefacts
 
 _LEAST_USAGES, _MOST_USAGES, _USAGES_IN_ALL = 160, 480, 16_000
 _MARGIN = 2  # years beyond a turn's first interval that are read again
+_SECOND_LOOKS = 3  # what one finds may move the date out of the years that it read
 _WORDS_PER_TASK = 10
 _COMPANY_FACTOR = 4  # SGNS reads a use for next to nothing, and tells less by each
 _TURNS = pl.Schema({"word": pl.String, "year": pl.Int64, "p_value": pl.Float64})
@@ -148,10 +149,12 @@ def follow(reading: Reading, uses: pl.DataFrame, count: int = _LEAST_USAGES) -> 
     vectors = reading.reader.vectors(sample) if len(sample) else np.empty((0, 1))
     # The test sees only this sample, which no finding has shaped.
     turns = _shown_turns(reading, _courses(sample, vectors, "unit"))
-    unread = uses.join(sample, on=["word", "row"], how="anti", maintain_order="left")
-    more = _near(_dated(turns, _courses(sample, vectors, "whole")), unread, min(size // 2, _LEAST_USAGES))
-    if len(more):
-        sample, vectors = pl.concat([sample, more]), np.vstack([vectors, reading.reader.vectors(more)])
+    for _ in range(_SECOND_LOOKS):
+        unread = uses.join(sample, on=["word", "row"], how="anti", maintain_order="left")
+        dates = _dated(turns, _courses(sample, vectors, "whole"))
+        more = _near(dates, unread, min(size // 2, _LEAST_USAGES) // _SECOND_LOOKS)
+        if len(more):
+            sample, vectors = pl.concat([sample, more]), np.vstack([vectors, reading.reader.vectors(more)])
     dates = _dated(turns, _courses(sample, vectors, "whole"))
     usages = reading.index.usages(sample).with_columns(stands_for=pl.col("in_year") / pl.len().over("word", "year"))
     names, new_senses = NAMES.to_frame(), None

@@ -20,6 +20,7 @@ from lsc_platform.store.sealing import Output
 from lsc_platform.study.languages import base_code
 from lsc_platform.study.schema import Contextual, Study
 
+_CHOOSING_TARGETS = ("model", "targets", "min_count", "skip_most_frequent", "max_words")
 ENCODER_SETTINGS = ("name", "contextual.model", "contextual.layer", "contextual.precision")
 
 
@@ -52,7 +53,7 @@ def draw(step: Step, plan: pl.DataFrame, for_naming: bool = False) -> Drawn:
     kinds={"polars"},
     ins=[frequencies, lemma_lists],
     deps=[sources.target_list],
-    settings=[f"contextual.{key}" for key in ("model", "targets", "min_count", "skip_most_frequent", "max_words")],
+    settings=["timeline.leaders", *(f"contextual.{key}" for key in _CHOOSING_TARGETS)],
     when=has_contextual,
     checks=[checks.targets_occur],
 )
@@ -67,7 +68,7 @@ def target_words(step: Step) -> Output:
     chosen, absent = contextual_targets(lists, comparable, settings, asked, step.language)
     table = lists.filter(pl.col("word").is_in(chosen)).select("language", "word", "mean_count", "min_count")
     sizes = [item.table()["count"].sum() for item in step.inputs.all("frequencies")]
-    ahead = {"forecast": forecast([int(size) for size in sizes], step.workers.processes)}
+    ahead = {"forecast": forecast([int(size) for size in sizes], step.workers.processes, step.study.timeline.leaders)}
     screened = sorted({*background_words(comparable), *(chosen if settings.screens else ())})
     return Output(
         results={"target_words": table},

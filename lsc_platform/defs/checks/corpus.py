@@ -77,7 +77,7 @@ def documents_are_in_the_periods(found: Collection) -> Finding:
     return Finding(
         len(outside) <= _MAX_OUTSIDE_SHARE * len(wanted),
         f"{len(outside):,} of {len(wanted):,} documents are outside the periods{years}.",
-        "Check their years in documents.csv. If you mean to leave them out, give the source `years`.",
+        "They are not ranked, so check their years in documents.csv. To leave them out, give the source `years`.",
     )
 
 
