@@ -1,7 +1,9 @@
 """`lsc search`."""
 
 import sys
+from io import IOBase
 from pathlib import Path
+from typing import cast
 
 import polars as pl
 
@@ -38,7 +40,7 @@ def write(table: pl.DataFrame, csv: Path | None, as_json: bool) -> None:
             write_csv(table, partial)
         print(f"Saved {len(table):,} rows to {csv}", file=sys.stderr)
     if as_json:
-        table.write_json(sys.stdout.buffer)
+        table.write_json(cast(IOBase, sys.stdout.buffer))
         sys.stdout.buffer.write(b"\n")
 
 
