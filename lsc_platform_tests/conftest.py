@@ -15,6 +15,7 @@ from lsc_platform_tests.encoders import save_tiny_encoder, save_tiny_sense_encod
 
 CHECKOUT = Path(__file__).parents[1]
 SHARED = CHECKOUT.parent / "shared"
+LONGEST_FILES = {f"test_{name}" for name in ("cluster", "faults", "freshness", "parity", "statuses", "ui", "upgrade")}
 MARKUP = "<img src=x onerror=alert(1)></script><b>bold</b>"
 
 collect_garbage_seldom()
@@ -22,6 +23,11 @@ settings.register_profile("quick", derandomize=True, deadline=None, max_examples
 settings.load_profile("quick")
 for name in ("LSC_DATA", "LSC_DEVICE", "LSC_WORKERS", "LSC_CLUSTER", "DAGSTER_HOME"):
     os.environ.pop(name, None)
+
+
+def pytest_collection_modifyitems(items):
+    """The longest files start first, or one process would end with them while the other idles."""
+    items.sort(key=lambda item: item.path.stem not in LONGEST_FILES)
 
 
 def require(found, reason):

@@ -1,7 +1,5 @@
 """Several GPUs, played by processes, and what only a real one can show. Those tests skip without it, also in CI."""
 
-import os
-import time
 from functools import partial
 
 import numpy as np
@@ -21,21 +19,13 @@ from lsc_platform.errors import UserError
 from lsc_platform.store.store import Store
 from lsc_platform.study.schema import Contextual
 from lsc_platform_tests.corpora import made_up_text
+from lsc_platform_tests.gpus import claim_in_company
 
 needs_gpu = pytest.mark.skipif(
     not (torch.cuda.is_available() or torch.backends.mps.is_available()), reason="needs a GPU"
 )
 needs_cuda = pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a CUDA GPU")
 USAGES = pl.DataFrame({"sentence": made_up_text(1900, 0, 400).split(". ")}).with_columns(start=0, end=3)
-
-
-def claim_in_company(store, meeting, company):
-    """Returns only once that many processes have a task."""
-    (meeting / str(os.getpid())).touch()
-    deadline = time.monotonic() + 120
-    while len(list(meeting.iterdir())) < company and time.monotonic() < deadline:
-        time.sleep(0.05)
-    return os.getpid(), tasks.claim_gpu(("first", "second", "third"), store)
 
 
 def test_each_gpu_gets_a_process_of_its_own_which_keeps_it(site, tmp_path):

@@ -22,7 +22,8 @@ def headline(sgns, contextual):
     counts = pl.DataFrame({"word": "x", "period": "a", "count": 1})
     flags = pl.DataFrame(schema={"word": pl.String, "flag": pl.String})
     ranked = rank(scores, counts, flags, VERDICT_SCHEMA.to_frame(), ["a", "b"])
-    return with_readings(ranked, has_controls=True).filter(method="consensus")
+    untried = dict.fromkeys(("explained_by", "cannot_tell_from"), pl.lit(None, pl.String))
+    return with_readings(ranked.with_columns(**untried), has_controls=True).filter(method="consensus")
 
 
 def test_words_that_pass_by_either_route_come_first_in_order_of_size():

@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import sys
 import threading
 import time
 from concurrent.futures import Executor
@@ -11,6 +12,8 @@ import loky
 
 # loky replaces a worker that has grown by this much. Its default is less than one spaCy pipeline.
 _WORKER_GROWTH = {"LOKY_MAX_MEMORY_LEAK_SIZE": "8e9"}
+# After Ctrl-C, loky's tracker frees what the killed processes held, and would tell the user so.
+_QUIET_TRACKER = "ignore:resource_tracker:UserWarning"
 
 
 def follow_parent(parent: int) -> None:
@@ -38,6 +41,8 @@ def _begin(parent: int) -> None:
 
 
 def start_processes(count: int, environment: dict[str, str] | None = None) -> Executor:
+    if _QUIET_TRACKER not in sys.warnoptions:  # the options that loky starts its tracker with
+        sys.warnoptions.append(_QUIET_TRACKER)
     pool: Executor = loky.ProcessPoolExecutor(
         count, initializer=_begin, initargs=(os.getpid(),), env=_WORKER_GROWTH | (environment or {})
     )
