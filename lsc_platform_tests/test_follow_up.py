@@ -225,3 +225,16 @@ def test_undated_texts_get_senses_on_demand_and_no_dates(site, sense_encoder):
     results = open_study("study", site.root)
     assert len({row["sense"] for row in results.word("newcomer").sense_shares}) == 2
     assert results.search("newcomer", sense=1)["period"].n_unique() == 1
+
+
+def test_each_of_many_groups_is_compared_with_all_others_and_a_tiny_one_is_named(site):
+    for year in range(1850, 1950):
+        party = "Lone" if year == 1900 else ("Red", "Blue", "Green")[year % 3]
+        site.write(f"raw/en/{party}_{year}.txt", text_with({"slogan": int(party == "Green")}, year))
+    source = {"format": "text", "path": "raw/en", "name_pattern": "{party}_{year}"}
+    site.study(languages={"en": {"sources": [source]}}, sgns=SMALL_SGNS, groups={"by": "party"})
+    (check,) = site.run("group_change")["group_change en"].record.checks
+    assert "not compared: Lone" in check.finding
+    first = site.result("group_change").filter(method="consensus", rank=1).sort("score", descending=True)
+    assert set(first.select("group", "other").rows()) == {(party, "all others") for party in ("Red", "Blue", "Green")}
+    assert first.select("group", "word").row(0) == ("Green", "slogan")

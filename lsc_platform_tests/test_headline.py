@@ -5,7 +5,7 @@ import pytest
 from lsc_platform.compute.work import Work
 from lsc_platform.ranking.grammar import grammar_shifts
 from lsc_platform.ranking.kinds import what_moved, with_kinds
-from lsc_platform.ranking.ordering import SCORE_COLUMNS, VERDICT_SCHEMA, rank
+from lsc_platform.ranking.ordering import SCORE_COLUMNS, VERDICT_SCHEMA, rank, read_verdicts, untested
 from lsc_platform.report.readings import in_line_with, with_readings
 from lsc_platform_tests.corpora import PERIODS, PLANTED, made_up_text
 
@@ -100,3 +100,18 @@ def test_a_new_preposition_and_a_new_plural_are_found_in_the_corpus(site):
         "horse": 'as "horses" in 0% of its uses, then in 100%',
         "violin": 'before "unto" in 0% of its uses, then in 100%',
     }
+
+
+@pytest.mark.parametrize("verdict", ["Topics", "style"])
+def test_a_change_that_the_user_calls_topic_or_style_is_set_apart(site, verdict):
+    counts = pl.DataFrame({"word": ["x", "y"], "lemma": ["x", "y"], "period": "a", "count": 1})
+    verdicts, _ = read_verdicts(site.write("words.csv", f"word,verdict\nx,{verdict}\n"), "en", counts)
+    scores = untested(
+        pl.DataFrame({"word": ["x", "y"], "period_from": "a", "period_to": "b"}), "sgns", pl.Series([2.0, 1])
+    )
+    no_flags = pl.DataFrame(schema={"word": pl.String, "flag": pl.String})
+    ranked = rank(scores.with_columns(size="score"), counts, no_flags, verdicts, ["a", "b"]).filter(method="consensus")
+    assert ranked.select("word", "verdict", "set_apart").rows() == [
+        ("y", None, False),
+        ("x", verdict.lower()[:5], True),
+    ]
