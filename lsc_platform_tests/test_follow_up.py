@@ -138,7 +138,7 @@ def test_a_word_that_was_not_ranked_gets_senses_and_a_date_on_demand(speeches):
     assert len({row["sense"] for row in found.sense_shares}) == len({row["sense"] for row in found.sense_examples}) >= 2
     assert set(speeches.results.charts("newcomer")) >= {"sense_timeline", "frequency_timeline"}
     printed = speeches.lsc("word", "study", "newcomer")
-    assert all(part in printed for part in ("It appears: 0 uses", "It turned in 19", "1970-1979", "Sense 2"))
+    assert all(part in printed for part in ("It appears: from 0 in", "It turned in 19", "1970-1979", "Sense 2"))
 
 
 def test_a_phrase_is_read_on_demand(speeches):

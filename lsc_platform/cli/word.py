@@ -92,7 +92,7 @@ def _print_verdict(results: Results, found: Evidence) -> None:
         )
     for row in found.vocabulary_change[:1]:
         if row["q_value"] is not None and row["q_value"] < SIGNIFICANCE:
-            say("It {change}: {count_from:,} uses in {period_from}, and {count_to:,} in {period_to}.".format(**row))
+            say("It {change}: from {count_from:,} in {period_from} to {count_to:,} in {period_to}.".format(**row))
     for point in found.change_points:
         say(point["reading"])
     if failed := results.failed_checks:

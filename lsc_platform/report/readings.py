@@ -69,4 +69,5 @@ def change_point_reading() -> pl.Expr:
     sense = pl.concat_str(pl.format("sense {}", "sense"), pl.format("({})", "name"), separator=" ", ignore_nulls=True)
     before, after = ((100 * pl.col(share)).round().cast(pl.Int64) for share in ("share_before", "share_after"))
     rise = pl.format(": {} rose from {}% to {}% of its uses", sense, before, after)
-    return pl.format("It turned in {}{}{}.", "year", interval.fill_null(""), rise.fill_null(""))
+    otherwise = pl.when(method="sgns").then(pl.lit(", by its company")).otherwise(pl.lit(", within its senses"))
+    return pl.format("It turned in {}{}{}.", "year", interval.fill_null(""), rise.fill_null(otherwise))

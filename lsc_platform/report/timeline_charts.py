@@ -35,7 +35,7 @@ def _frequency(evidence: Evidence) -> Chart:
 
 def _senses(evidence: Evidence) -> Chart:
     label = "datum.sense + (datum.name ? ': ' + datum.name : '')"
-    legend = alt.Legend(orient="bottom", columns=1, labelLimit=_WIDTH)
+    legend = alt.Legend(orient="bottom", columns=1, labelLimit=_WIDTH, symbolOpacity=1)
     base = (
         _over_years(evidence.sense_timeline)
         .transform_calculate(label=label)
