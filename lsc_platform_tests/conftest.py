@@ -109,7 +109,7 @@ def _run_three_periods(site, plain_encoder):
     targets = [PLANTED, "café", *(words[0] for words in TOPIC_WORDS)]
     contextual = {"model": str(plain_encoder), "targets": targets}
     site.study(periods="1700-1999 every 100 years", sgns=SMALL_SGNS, contextual=contextual)
-    return site.lsc("run", "study")
+    return site.lsc("run", "study", "--workers", 2)
 
 
 @pytest.fixture(scope="session")

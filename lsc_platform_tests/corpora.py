@@ -119,7 +119,8 @@ class Site:
                 assert [column.name for column in schema.columns if not column.description] == [], artefact.node
 
     def start(self, *arguments, **options):
-        environment = os.environ | {"LSC_DATA": str(self.root), "COLUMNS": "160"}
+        # A second worker takes longer to start than these corpora take to run.
+        environment = os.environ | {"LSC_DATA": str(self.root), "COLUMNS": "160", "LSC_WORKERS": "1"}
         command = [sys.executable, "-m", "lsc_platform", *map(str, arguments)]
         return subprocess.Popen(
             command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options

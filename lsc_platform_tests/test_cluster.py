@@ -23,6 +23,7 @@ def test_results_equal_the_local_ones_though_a_worker_is_killed(site, tmp_path, 
         each.add_texts()
         each.study(
             sgns=SMALL_SGNS | {"epochs": 100},
+            controls={"shuffles": 3, "seeds": 1},
             contextual={"model": str(plain_encoder), "targets": [PLANTED, "song"]},
         )
 

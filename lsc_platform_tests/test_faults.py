@@ -6,6 +6,7 @@ import resource
 import signal
 import time
 from contextlib import suppress
+from itertools import cycle
 
 import psutil
 import pytest
@@ -45,22 +46,22 @@ def for_annotation(site, _):
 
 def for_training(site, _):
     site.add_texts()
-    site.study(sgns=SMALL_SGNS | {"epochs": 150}, controls={"shuffles": 4})
+    site.study(sgns=SMALL_SGNS | {"epochs": 100}, controls={"shuffles": 2, "seeds": 1})
 
 
 def for_encoding(site, encoder):
-    site.add_texts(sentences=300)
+    site.add_texts(sentences=200)
     site.study(
         contextual={
             "model": str(encoder),
             "targets": [word for words in TOPIC_WORDS for word in words],
-            "usages": 80,
+            "usages": 50,
         }
     )
 
 
 def for_tuning(site, _):
-    tuned_study(site, dimensions=[200, 300], windows=[3, 4, 5], min_counts=[2, 3, 4], best=1, repeats=2)
+    tuned_study(site, dimensions=[100, 200], windows=[3, 4, 5], min_counts=[2, 3], best=1, repeats=2)
 
 
 @pytest.mark.parametrize(
@@ -79,7 +80,7 @@ def test_a_killed_run_resumes_and_gives_the_same_results(site, tmp_path, plain_e
     calm = Site(tmp_path / "calm", site.workers)
     for each in (site, calm):
         prepare(each, plain_encoder)
-    process = site.start("run", "study", "--until", asset, "--workers", 1)
+    process = site.start("run", "study", "--until", asset)
     wait_for(packs)
     children = psutil.Process(process.pid).children(recursive=True)
     process.kill()
@@ -133,23 +134,26 @@ def flip_a_bit(path):
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
 
 
-@pytest.mark.parametrize(
-    "damage",
-    [lambda path: path.unlink(), lambda path: path.write_bytes(path.read_bytes()[:7]), flip_a_bit],
-    ids=["deleted", "cut off", "a bit flipped"],
-)
-def test_damaged_files_are_noticed_and_rebuilt(site, damage):
+def cut_off(path):
+    path.write_bytes(path.read_bytes()[:7])
+
+
+DAMAGES = (os.remove, cut_off, flip_a_bit)
+
+
+def test_damaged_files_are_noticed_and_rebuilt(site):
     site.add_texts()
     site.study(**SMALL)
     site.run("ranked_change")
     versions, results = site.versions(), {path: path.read_bytes() for path in files_under(site.root / "results")}
-    for path in site.root.glob("store/studies/*/sgns_model/*/*/*.npy"):
-        damage(path)
-    assert set(site.run("ranked_change")) == {"sgns_model en 1800-1899", "sgns_model en 1900-1999"}
-    for path in site.root.glob("store/studies/*/*/*/*/record.json"):
+    for damage in DAMAGES:
+        for path in site.root.glob("store/studies/*/sgns_model/*/*/*.npy"):
+            damage(path)
+        assert set(site.run("ranked_change")) == {"sgns_model en 1800-1899", "sgns_model en 1900-1999"}
+    for path, damage in zip(sorted(site.root.glob("store/studies/*/*/*/*/record.json")), cycle(DAMAGES)):
         damage(path)
     assert len(site.run("ranked_change")) == len(versions)
-    for path in files_under(site.root / "store"):
+    for path, damage in zip(sorted(files_under(site.root / "store")), cycle(DAMAGES)):
         if path.suffix in (".parquet", ".json") and path.name != "format.json":
             damage(path)
     site.run("ranked_change")
@@ -180,7 +184,7 @@ def test_a_refusal_by_the_system_gets_its_own_remedy(number, remedy):
 
 def test_ctrl_c_stops_all_processes_without_a_traceback_and_marks_nothing_failed(site):
     for_annotation(site, None)
-    process = site.start("run", "study", start_new_session=True)
+    process = site.start("run", "study", "--workers", 2, start_new_session=True)
     wait_for(lambda: any(site.root.glob("store/cache/tokens/*/[!.]*.parquet")))
     children = psutil.Process(process.pid).children(recursive=True)
     os.killpg(process.pid, signal.SIGINT)

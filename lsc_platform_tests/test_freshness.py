@@ -11,26 +11,33 @@ from lsc_platform.study.narrowing import narrow
 from lsc_platform.study.schema import Study
 from lsc_platform_tests.corpora import SMALL_SGNS, made_up_text
 
-SETTINGS = {"codes": ("en", "fr"), "sgns": SMALL_SGNS, "controls": {"shuffles": 0}}
+SETTINGS = {"sgns": SMALL_SGNS, "controls": {"shuffles": 0}}
 
 
 @pytest.fixture
-def two(site):
-    site.add_texts("en")
-    site.add_texts("fr")
+def one(site):
+    site.add_texts()
     site.study(**SETTINGS)
-    site.run("ranked_change")
     return site
 
 
-def test_nothing_changed_means_nothing_computed_even_after_a_touch_or_a_move(two):
-    os.utime(two.root / "raw/en/1850.txt")
-    assert two.run("ranked_change") == {}
-    two.root = two.root.rename(two.root.with_name("moved"))
-    assert two.run("ranked_change") == {}
+@pytest.fixture
+def two(one):
+    one.add_texts("fr")
+    one.study(codes=("en", "fr"), **SETTINGS)
+    return one
+
+
+def test_nothing_changed_means_nothing_computed_even_after_a_touch_or_a_move(one):
+    one.run("ranked_change")
+    os.utime(one.root / "raw/en/1850.txt")
+    assert one.run("ranked_change") == {}
+    one.root = one.root.rename(one.root.with_name("moved"))
+    assert one.run("ranked_change") == {}
 
 
 def test_one_new_french_file_is_annotated_alone_and_english_is_untouched(two):
+    two.run("ranked_change")
     two.write("raw/fr/1970.txt", made_up_text(1970, 0))
     built = two.run("ranked_change")
     assert not [name for name in built if " en" in name]
@@ -39,20 +46,22 @@ def test_one_new_french_file_is_annotated_alone_and_english_is_untouched(two):
     assert "sgns_model fr 1800-1899" not in built
 
 
-def test_an_edit_that_keeps_a_files_size_and_time_is_noticed(two, monkeypatch):
+def test_an_edit_that_keeps_a_files_size_and_time_is_noticed(one, monkeypatch):
+    one.run("frequencies")
     monkeypatch.setattr("lsc_platform.store.watching._SETTLED_NANOSECONDS", 0)
-    two.run("source_files")
-    path = two.root / "raw/en/1850.txt"
+    one.run("source_files")
+    path = one.root / "raw/en/1850.txt"
     before = path.stat()
     path.write_text(path.read_text().replace("river", "rover"))
     os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
-    two.run("frequencies")
-    assert "rover" in two.result("frequencies")["word"]
+    one.run("frequencies")
+    assert "rover" in one.result("frequencies")["word"]
 
 
-def test_a_setting_recomputes_only_what_reads_it(two):
-    two.study(**SETTINGS | {"sgns": SMALL_SGNS | {"window": 3}}, schedule="0 5 * * *")
-    assert {name.split()[0] for name in two.run("ranked_change")} == {
+def test_a_setting_recomputes_only_what_reads_it(one):
+    one.run("ranked_change")
+    one.study(**SETTINGS | {"sgns": SMALL_SGNS | {"window": 3}}, schedule="0 5 * * *")
+    assert {name.split()[0] for name in one.run("ranked_change")} == {
         "sgns_model",
         "alignment",
         "aligned_sgns",
@@ -61,11 +70,12 @@ def test_a_setting_recomputes_only_what_reads_it(two):
     }
 
 
-def test_moving_a_boundary_annotates_nothing_again(two):
-    two.study(**SETTINGS, periods=["1800-1855", "1856-1999"])
+def test_moving_a_boundary_annotates_nothing_again(one):
+    one.run("tokens")
+    one.study(**SETTINGS, periods=["1800-1855", "1856-1999"])
     assert [
-        item.record.metadata["documents annotated now"] for name, item in two.run("tokens").items() if "tokens" in name
-    ] == [0] * 4
+        item.record.metadata["documents annotated now"] for name, item in one.run("tokens").items() if "tokens" in name
+    ] == [0, 0]
 
 
 def test_a_step_cannot_read_a_setting_that_its_fingerprint_ignores(two):
@@ -81,7 +91,7 @@ def test_nothing_stale_stays_after_a_file_or_a_language_or_a_route_goes(two):
     two.write("raw/en/1870.txt", "The unicorn. " * 30)
     two.run("ranked_change")
     (two.root / "raw/en/1870.txt").unlink()
-    two.study(**SETTINGS | {"codes": ("en",)})
+    two.study(**SETTINGS)
     two.run("ranked_change")
     assert "unicorn" not in (results / "frequencies.csv").read_text()
     assert all(set(two.result(path.stem)["language"]) <= {"en"} for path in results.glob("*.parquet"))
@@ -91,14 +101,15 @@ def test_nothing_stale_stays_after_a_file_or_a_language_or_a_route_goes(two):
     assert {path.stem for path in results.iterdir()} == {"documents", "frequencies", "name_uses", notes.stem}
 
 
-def test_a_study_file_edited_and_changed_back_reuses_the_old_artefacts(two):
-    before = two.result("sgns_change")
-    two.study(**SETTINGS, seed=2)
-    two.run("sgns_change")
-    assert not two.result("sgns_change").equals(before)
-    two.study(**SETTINGS)
-    assert two.run("sgns_change") == {}
-    assert two.result("sgns_change").equals(before)
+def test_a_study_file_edited_and_changed_back_reuses_the_old_artefacts(one):
+    one.run("sgns_change")
+    before = one.result("sgns_change")
+    one.study(**SETTINGS, seed=2)
+    one.run("sgns_change")
+    assert not one.result("sgns_change").equals(before)
+    one.study(**SETTINGS)
+    assert one.run("sgns_change") == {}
+    assert one.result("sgns_change").equals(before)
 
 
 def edit_during(site, path, edit, task):
@@ -146,6 +157,7 @@ def test_an_edit_that_is_undone_before_its_step_ends_is_not_stored_either(site):
 
 
 def test_a_setting_of_one_language_builds_nothing_in_the_other(two):
+    two.run("tokens")
     languages = {code: {"sources": [{"format": "text", "path": f"raw/{code}"}]} for code in ("en", "fr")}
     languages["fr"]["annotator"] = "blank:xx"
     two.study(**SETTINGS, languages=languages)

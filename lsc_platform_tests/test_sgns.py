@@ -172,7 +172,7 @@ def test_the_number_of_workers_changes_no_bit(site, tmp_path):
         sites = [site, Site(tmp_path / "other", one)]
         for each in sites:
             each.add_texts()
-            each.study(sgns=SMALL_SGNS, controls={"shuffles": 2})
+            each.study(sgns=SMALL_SGNS, controls={"shuffles": 2, "seeds": 1})
             each.run("ranked_change")
     assert sites[0].versions() == sites[1].versions()
 

@@ -1,5 +1,6 @@
 """Write report.html: one file that needs no server and no network."""
 
+from functools import cache
 from importlib import metadata
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,11 @@ from lsc_platform.study.schema import Study
 
 TEMPLATES = Path(__file__).parent / "templates"
 _VEGA_ENTRY = "window.vegaEmbed = vegaEmbed;"
+
+
+@cache  # bundling takes two seconds
+def _vega_script() -> str:
+    return vl_convert.javascript_bundle(_VEGA_ENTRY).replace("</script", "<\\/script")
 
 
 def _cell(value: object) -> str:
@@ -91,6 +97,6 @@ def render_report(study: Study, artefacts: Artefacts, figures: dict[str, dict[st
             ranking_is_cut=has_ranking and len(ranking) < len(artefacts.table("ranked_change")),
             data=payload.packed(data),
             parts=parts,
-            vega=vl_convert.javascript_bundle(_VEGA_ENTRY).replace("</script", "<\\/script"),
+            vega=_vega_script(),
         )
     )
