@@ -54,9 +54,9 @@ def test_a_folder_of_format_1_opens_and_runs(site, released, plain_encoder):
     assert "stale" in site.lsc("status", "study")
     assert {path: path.read_bytes() for path in files_under(folder)} == written
 
-    site.lsc("run", "study")
+    with open_instance(site.folder) as site.instance:
+        site.run()
+        assert set(compared(site.folder, site.instance).values()) == {"current"}
     assert set(site.result("ranked_change").filter(word="river")["verdict"]) == {"noise"}
     assert verdicts.read_text() == "word,verdict\nriver,noise\n"
     assert not [path for path in folder.rglob("*") if "edited" in path.name or "outdated" in path.name.lower()]
-    with open_instance(site.folder) as instance:
-        assert set(compared(site.folder, instance).values()) == {"current"}
