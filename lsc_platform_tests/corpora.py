@@ -118,12 +118,15 @@ class Site:
             if schema := describe(artefact).get("dagster/column_schema"):
                 assert [column.name for column in schema.columns if not column.description] == [], artefact.node
 
-    def start(self, *arguments, **options):
+    @property
+    def environment(self):
         # A second worker takes longer to start than these corpora take to run.
-        environment = os.environ | {"LSC_DATA": str(self.root), "COLUMNS": "160", "LSC_WORKERS": "1"}
+        return os.environ | {"LSC_DATA": str(self.root), "COLUMNS": "160", "LSC_WORKERS": "1"}
+
+    def start(self, *arguments, **options):
         command = [sys.executable, "-m", "lsc_platform", *map(str, arguments)]
         return subprocess.Popen(
-            command, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options
+            command, env=self.environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, **options
         )
 
     def lsc(self, *arguments, succeeds=True, **options):

@@ -145,9 +145,8 @@ def test_after_a_change_to_the_code_but_not_to_a_comment(site, tmp_path):
         shutil.copytree(CHECKOUT / package, tmp_path / "code" / package)
 
     def in_the_copy(*arguments):
-        environment = os.environ | {"LSC_DATA": str(site.root), "LSC_WORKERS": "1"}
         command = [sys.executable, "-m", *map(str, arguments)]
-        done = subprocess.run(command, cwd=tmp_path / "code", env=environment, capture_output=True, text=True)
+        done = subprocess.run(command, cwd=tmp_path / "code", env=site.environment, capture_output=True, text=True)
         assert done.returncode == 0, done.stderr
         return done.stdout
 

@@ -1,6 +1,5 @@
 """A data folder that the first release made opens whole, and its next run keeps the user's decisions."""
 
-import os
 import subprocess
 import sys
 
@@ -34,8 +33,9 @@ def test_a_folder_of_format_1_opens_and_runs(site, released, plain_encoder):
         sgns=SMALL_SGNS, controls={"shuffles": 0}, contextual={"model": str(plain_encoder), "targets": [PLANTED]}
     )
     verdicts = site.write("annotations/study/words.csv", "word,verdict\nriver,noise\n")
-    environment = os.environ | {"LSC_DATA": str(site.root), "LSC_WORKERS": "1"}
-    subprocess.run([sys.executable, "-m", "lsc_platform", "run", "study"], cwd=released, env=environment, check=True)
+    subprocess.run(
+        [sys.executable, "-m", "lsc_platform", "run", "study"], cwd=released, env=site.environment, check=True
+    )
     folder = site.folder.results("study")
     written = {path: path.read_bytes() for path in files_under(folder)}
     assert not (site.root / "store/studies/study/names").exists()  # so it was the release that ran
