@@ -184,7 +184,7 @@ def test_labelled_senses_name_merge_and_decide_shares_labels_and_dates(speeches)
         f"bank;riverside;The {river} of the bank.",
         f"Bank;lender;The [bank] of the {money} of the bank.",
         f"slogan;one thing;The slogan of the {music}.",
-        f"slogan;One Thing;The slogan of the {food}.",
+        f"slogan;One Thing.;The slogan of the {food}.",
     ]
     speeches.write("annotations/labelled/senses.csv", "\n".join(rows))
     speeches.study("labelled", **{key: value for key, value in speeches.settings.items() if key != "sgns"})

@@ -11,13 +11,15 @@ from lsc_platform_tests.corpora import SMALL_SGNS, made_up_text
 
 
 def words_of(text, merges, kind="lemma"):
-    """Tokens are form/lemma/POS, and | ends a sentence."""
+    """Tokens are form/lemma/POS, | ends a sentence, and one that starts with + touches the one before."""
     rows = [
         (0, number, *(token.split("/") * 2)[:2], (token.split("/") + ["NOUN"] * 2)[2])
         for number, sentence in enumerate(text.split("|"))
         for token in sentence.split()
     ]
     tokens = pl.DataFrame(rows, ["document", "sentence", "form", "lemma", "pos"], orient="row")
+    end = pl.when(pl.col("form").str.starts_with("+")).then(1).otherwise(2).cum_sum()
+    tokens = tokens.with_columns(pl.col("form", "lemma").str.strip_prefix("+"), start=end - 1, end=end)
     return Wording(kind, "en", merges=tuple(merges)).apply(tokens)["word"].drop_nulls().to_list()
 
 
@@ -27,6 +29,12 @@ def test_the_longest_phrase_wins_within_a_sentence_by_forms_or_lemmas():
     expected = ["human_right_council", "human_right", "human", "right", "self-rule", "very_very", "very"]
     assert words_of(text, merges) == expected
     assert words_of("human right human", merges, "lemma_pos") == ["human_right", "human_noun"]
+
+
+def test_a_phrase_matches_where_the_annotator_cut_one_of_its_words():
+    merges = phrase_merges(["cannot help", "联合国大会"], "en")
+    text = "can +not help | can not help | cannot help | 联合国 +大会 | 联合 +国 +大会"
+    assert words_of(text, merges) == ["cannot_help", "can", "not", "help", "cannot_help", "联合国大会", "联合国大会"]
 
 
 @pytest.mark.parametrize(
@@ -43,6 +51,7 @@ def test_the_longest_phrase_wins_within_a_sentence_by_forms_or_lemmas():
 )
 def test_the_encoder_reads_a_variant_as_a_real_form_of_its_word(form, variant, word, expected):
     tokens = pl.DataFrame({"document": 0, "sentence": 0, "form": [form], "lemma": variant, "pos": "VERB"})
+    tokens = tokens.with_columns(start=0, end=len(form))
     assert apply_merges(tokens, [Merge(variant, word)], "en")["read_as"].item() == expected
 
 
@@ -75,7 +84,7 @@ def test_a_phrase_and_a_merged_word_are_units_in_both_routes(site, plain_encoder
     for year in (*range(1850, 1860), *range(1950, 1960)):
         text = made_up_text(year, 0).replace("bank", "Grand\nBank")
         site.write(f"raw/en/{year}.txt", text.replace("harbour", "harbor") if year > 1900 else text)
-    site.write("annotations/study/variants.csv", "variant,word\nharbor,harbour\n")
+    site.write("annotations/study/variants.csv", "variant,word\nharbor,harbour\nrivver.,river\n")
     contextual = {"model": str(plain_encoder), "targets": ["grand bank", "harbour"]}
     site.study(sgns=SMALL_SGNS, contextual=contextual, phrases=["no such thing"], controls={"shuffles": 0})
     site.run("ranked_change")
@@ -91,5 +100,4 @@ def test_a_phrase_and_a_merged_word_are_units_in_both_routes(site, plain_encoder
     results = open_study("study", site.root)
     assert results.find("Grand Bank") == [("en", "grand_bank")]
     assert len(results.search("bank")) == len(results.search("grand bank")) == len(results.search("grand_bank")) > 0
-    site.run("corpus_summary")
-    assert "do not occur: no such thing" in str(open_study("study", site.root).failed_checks)
+    assert 'do not occur: "no such thing", "rivver."' in str(results.failed_checks)

@@ -46,6 +46,14 @@ def test_a_joined_table_can_date_the_documents(site):
     assert documents.select("who", "year", "metadata_name").rows() == [("A", 1850, "first"), ("B", 1950, "second")]
 
 
+def test_a_document_that_the_joined_table_misses_is_named(site):
+    joined_documents(site, "Who,Year\nA,1850\nB,1950\n", join_on="who")
+    assert "no row" not in str(site.planner().latest().failed_checks())
+    site.write("raw/C_03.txt", made_up_text(1951, 0, 5))
+    joined_documents(site, "Who,Year\nA,1850\nB,1950\nC.,1951\n", join_on="who")
+    assert "no row in the joined table: C_03.txt" in str(site.planner().latest().failed_checks())
+
+
 @pytest.mark.parametrize(
     ("table", "source", "message"),
     [

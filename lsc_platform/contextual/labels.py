@@ -65,7 +65,7 @@ def read_labels(path: Path, language: str, forms: pl.DataFrame) -> tuple[pl.Data
     for line, cells in rows:
         if not meant[cells["word"]]:
             continue
-        word, name = meant[cells["word"]][0], " ".join(cells["sense"].split())
+        word, name = meant[cells["word"]][0], " ".join(cells["sense"].split()).rstrip(".") or cells["sense"]
         own = forms.filter(word=word)
         typed = _sentence(cells)
         if len(typed) > 3 * MAX_CONTEXT_CHARACTERS:

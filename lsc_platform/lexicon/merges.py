@@ -13,7 +13,7 @@ from lsc_platform.corpus.token_shards import respelt
 from lsc_platform.corpus.typography import plain_word
 from lsc_platform.errors import UserError
 from lsc_platform.files.tables import read_rows
-from lsc_platform.lexicon.phrases import MOST_WORDS, as_counted, tokenisations
+from lsc_platform.lexicon.phrases import MOST_WORDS, as_counted, cuts, tokenisations
 from lsc_platform.study.languages import base_code
 
 _SPELLING_EDITS = 2  # a variant further from its word is another form of it, and no other spelling
@@ -107,22 +107,42 @@ def _respelt(form: str, variant: str, word: str, language: str) -> str | None:
     return None if best == lower else best.capitalize() if form.istitle() else best
 
 
+class _Phrase(NamedTuple):
+    parts: tuple[str, ...]
+    merge: Merge
+    is_cut: bool  # within a word, so its parts must touch: "cannot" is not "can not"
+
+
+def _phrases(merges: Sequence[Merge], forms: pl.Series, touches: Array) -> list[_Phrase]:
+    """`touches` tells for each token whether it follows the one before without a space."""
+    is_letters = forms.str.contains(r"^\w").to_numpy()
+    is_word_part = np.flatnonzero(touches[1:] & is_letters[1:] & is_letters[:-1])
+    parts_of_words = {*forms.gather(is_word_part), *forms.gather(is_word_part + 1)}
+    phrases = [_Phrase(parts, merge, False) for merge in merges for parts in tokenisations(merge.written)]
+    if parts_of_words:
+        phrases += [_Phrase(parts, merge, True) for merge in merges for parts in cuts(merge.written, parts_of_words)]
+    return [phrase for phrase in phrases if len(phrase.parts) > 1]
+
+
 def _with_phrases(tokens: pl.DataFrame, forms: pl.Series, merges: Sequence[Merge]) -> pl.DataFrame:
-    phrases = [(parts, merge) for merge in merges for parts in tokenisations(merge.written) if len(parts) > 1]
-    numbers = {part: number for number, part in enumerate({part for parts, _ in phrases for part in parts})}
+    touches = (tokens["start"] == tokens["end"].shift()).fill_null(False).to_numpy()
+    phrases = _phrases(merges, forms, touches)
+    numbers = {part: number for number, part in enumerate({part for phrase in phrases for part in phrase.parts})}
     spelt = [
         each.replace_strict(numbers, default=-1, return_dtype=pl.Int32).to_numpy() for each in (forms, tokens["lemma"])
     ]
     sentences = tokens.select(pl.struct("document", "sentence").rle_id()).to_series().to_numpy()
     candidates = np.flatnonzero((spelt[0] >= 0) | (spelt[1] >= 0))
     is_taken, found = np.zeros(len(tokens), bool), []
-    for parts, merge in sorted(phrases, key=lambda phrase: -len(phrase[0])):  # the longest wins
+    for parts, merge, is_cut in sorted(phrases, key=lambda phrase: -len(phrase.parts)):  # the longest wins
         for row in _matches(candidates, [numbers[part] for part in parts], spelt, sentences).tolist():
             span = slice(row, row + len(parts))
-            if not is_taken[span].any():
+            words = len(parts) - touches[span][1:].sum()
+            if not is_taken[span].any() and (not is_cut or words == len(merge.written.split())):
                 is_taken[span] = True
                 read_as = merge.lemma if merge.lemma != merge.written else None
-                found.append((row, " ".join(tokens["form"][span]), merge.lemma, len(parts), read_as))
+                form = merge.written if is_cut else " ".join(tokens["form"][span])
+                found.append((row, form, merge.lemma, len(parts), read_as))
     schema = {"row": pl.UInt32(), **{name: tokens.schema[name] for name in ("form", "lemma", "extent", "read_as")}}
     emptied = tokens.with_columns(
         lemma=pl.when(~pl.Series(is_taken)).then("lemma").otherwise(pl.lit("")),

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Container
 from itertools import chain, islice, product
 
 from lsc_platform.corpus.typography import plain_word
@@ -28,3 +29,18 @@ def tokenisations(phrase: str) -> list[tuple[str, ...]]:
     """The ways in which an annotator may have cut it: "self-rule" is one token or three, and "l'état" one or two."""
     ways = [dict.fromkeys(tuple(re.findall(rf"{token}|\S", word)) for token in _TOKENS) for word in phrase.split()]
     return [tuple(chain(*way)) for way in islice(product(*ways), _MOST_TOKENISATIONS)]
+
+
+def cuts(phrase: str, forms: Container[str]) -> list[tuple[str, ...]]:
+    """The ways to write it with a word cut into `forms`, as annotators cut "cannot" or a Chinese phrase."""
+
+    def of_word(word: str) -> list[tuple[str, ...]]:
+        ways: dict[int, list[tuple[str, ...]]] = {0: [()]}  # of each beginning of the word, by its length
+        for end in range(1, len(word) + 1):
+            starts = [start for start in range(end) if word[start:end] in forms]
+            longer = [(*way, word[start:end]) for start in starts for way in ways[start]]
+            ways[end] = sorted(longer, key=len)[:_MOST_TOKENISATIONS]
+        return list(dict.fromkeys([(word,), *ways[len(word)]]))
+
+    whole_and_cut = product(*map(of_word, phrase.split()))
+    return [tuple(chain(*way)) for way in islice(whole_and_cut, 1, _MOST_TOKENISATIONS)]

@@ -53,7 +53,7 @@ class WordIds:
 
         def blocks() -> Iterator[Array]:
             for shard, offset in zip(shards, shard_starts, strict=False):
-                tokens = pl.read_parquet(shard, columns=["document", "sentence", "form", "lemma", "pos"], glob=False)
+                tokens = pl.read_parquet(shard, glob=False)
                 changes = np.diff(tokens.select("document", "sentence").to_numpy().astype(np.int64), axis=0, prepend=-1)
                 sentence_starts.append(offset + np.flatnonzero(changes.any(axis=1)))
                 document_sizes[:] += np.bincount(tokens["document"], minlength=documents)

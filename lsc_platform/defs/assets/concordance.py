@@ -7,6 +7,7 @@ import polars as pl
 from lsc_platform.concordance.index import Index
 from lsc_platform.defs.assets.corpus import corpus, other_years, tokens
 from lsc_platform.defs.assets.lexicon import frequencies, names, wording_of
+from lsc_platform.defs.checks.corpus import your_words_occur
 from lsc_platform.defs.recipes import Step, study_asset
 from lsc_platform.store.sealing import Output
 from lsc_platform.study.languages import base_code
@@ -22,6 +23,7 @@ def index_of(step: Step) -> Index:
     kinds={"numpy", "parquet"},
     ins=[corpus, tokens, other_years, names],
     settings=["words"],
+    checks=[your_words_occur],
     can_wait=True,
 )
 def concordance(step: Step) -> Output:
@@ -35,7 +37,9 @@ def concordance(step: Step) -> Output:
     tables = write_index(step, parts, wording_of(step), step.out)
     documents = tables["documents"]
     return Output(
-        tables=tables, metadata={"documents": documents["whole"].n_unique(), "words": int(documents["words"].sum())}
+        tables=tables,
+        metadata={"documents": documents["whole"].n_unique(), "words": int(documents["words"].sum())},
+        checks=[your_words_occur(step.inputs.table("names", "merges"), tables["types"])],
     )
 
 

@@ -7,7 +7,7 @@ import polars as pl
 from lsc_platform.corpus.token_table import shard_paths
 from lsc_platform.defs import sources
 from lsc_platform.defs.assets.corpus import ANNOTATED_TOKENS, corpus, tokens
-from lsc_platform.defs.checks.corpus import annotators_are_mixed_alike, your_words_occur
+from lsc_platform.defs.checks.corpus import annotators_are_mixed_alike
 from lsc_platform.defs.recipes import Step, study_asset
 from lsc_platform.lexicon.merges import Merge
 from lsc_platform.lexicon.names import Wording, find_also_names
@@ -77,7 +77,7 @@ def word_ids(step: Step) -> Output:
     group="corpus",
     kinds={"polars"},
     ins=[corpus, tokens, names, frequencies, word_ids],
-    checks=[annotators_are_mixed_alike, your_words_occur],
+    checks=[annotators_are_mixed_alike],
 )
 def corpus_summary(step: Step) -> Output:
     """Documents, sentences and words in each period, and all that is left out."""
@@ -102,7 +102,6 @@ def corpus_summary(step: Step) -> Output:
         metadata={"tokens": int(summary["tokens"].sum()), "documents left out": len(lists["left_out"])},
         checks=[
             annotators_are_mixed_alike({period: part / max(whole, 1) for period, part, whole in annotated}),
-            your_words_occur(step.inputs.table("names", "merges"), step.inputs.table("frequencies")),
         ],
         chart=corpus_chart(summary),
     )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 import polars as pl
 
 from lsc_platform.corpus.catalogue import no_documents_message
+from lsc_platform.corpus.joining import JOINED
 from lsc_platform.defs.checks import SLIGHT_SHARE, Finding, blocking_check, warning_check
 from lsc_platform.study.languages import base_code
 
@@ -82,6 +83,19 @@ def documents_are_in_the_periods(found: Collection) -> Finding:
 
 
 @warning_check
+def documents_have_their_rows(found: Collection) -> Finding:
+    """Each document has a row in the table that is joined to its source."""
+    listed = found.catalogue.filter("wanted", part=0)
+    has_row = pl.col("metadata").str.contains(f'"{JOINED}"', literal=True)
+    lacking = listed.filter(has_row.any().over("source"), ~has_row)["name"]
+    return Finding(
+        lacking.is_empty(),
+        f"{len(lacking):,} documents have no row in the joined table: {', '.join(lacking[:5]) or 'none'}.",
+        "They get none of its columns. If they should, mend the table's spelling of what join_on names.",
+    )
+
+
+@warning_check
 def language_is_right(found: Collection) -> Finding:
     """Four fifths of a sample of the text read as the stated language."""
     language, read_as = base_code(found.language), found.languages_found
@@ -112,6 +126,7 @@ COLLECTION_CHECKS = (
     no_document_dominates,
     documents_are_dated,
     documents_are_in_the_periods,
+    documents_have_their_rows,
     language_is_right,
     text_is_not_garbled,
 )
@@ -153,11 +168,14 @@ def annotators_are_mixed_alike(shares: dict[str, float]) -> Finding:
 
 
 @warning_check
-def your_words_occur(merges: pl.DataFrame, frequencies: pl.DataFrame) -> Finding:
-    """Each of your phrases occurs, and each word that a variant counts as."""
-    absent = merges.filter(~pl.col("lemma").str.replace_all(" ", "_").is_in(frequencies["lemma"].implode()))["written"]
+def your_words_occur(merges: pl.DataFrame, types: pl.DataFrame) -> Finding:
+    """Each of your phrases and variants occurs."""
+    written, counted_as = pl.col("written"), pl.col("lemma").str.replace_all(" ", "_")
+    is_a_token = written.is_in(types["form"].implode()) | written.is_in(types["lemma"].implode())
+    joined = types.filter(pl.col("extent") > 1)["word"]
+    absent = merges.filter(~is_a_token, ~counted_as.is_in(joined.implode()))["written"]
     return Finding(
         absent.is_empty(),
-        f"Phrases and variants that do not occur: {', '.join(absent[:20]) or 'none'}.",
+        f"Phrases and variants that do not occur: {', '.join(f'"{each}"' for each in absent[:20]) or 'none'}.",
         "Mend their spelling; lsc search shows how the corpus has them.",
     )
