@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 
 from lsc_platform.compute.work import Work
+from lsc_platform.ranking.consensus import with_moved_senses
 from lsc_platform.ranking.grammar import grammar_shifts
 from lsc_platform.ranking.kinds import what_moved, with_kinds
 from lsc_platform.ranking.ordering import SCORE_COLUMNS, VERDICT_SCHEMA, rank, read_verdicts, untested
@@ -42,6 +43,12 @@ def test_a_word_with_one_route_keeps_its_p_and_its_percentile():
     assert ranked["word"].to_list() == ["w3", "w4", "own", "w2", "w1", "w0"]
     assert ranked.filter(word="w2")["score"].item() == pytest.approx(np.median([0.1, 0.2, 0.9, 0.6]))
     assert ranked.filter(word="own")["p_value"].item() == 0.02
+
+
+def test_senses_that_are_shown_to_have_moved_add_a_fifth_of_their_share_to_the_size():
+    sizes = pl.DataFrame({"word": ["shown", "chance", "untested"], "period_from": "a", "period_to": "b", "size": 0.1})
+    changes = sizes.with_columns(share_moved=0.5, p_value=pl.Series([0.01, 0.2, None]))
+    assert with_moved_senses(sizes, changes)["size"].to_list() == pytest.approx([0.2, 0.1, 0.1])
 
 
 def test_a_short_list_does_not_set_the_scale():

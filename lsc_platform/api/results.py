@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import polars as pl
 
@@ -18,8 +18,9 @@ from lsc_platform.concordance.searching import Search, search
 from lsc_platform.defs.planner import Planner
 from lsc_platform.defs.shown import Shown
 from lsc_platform.errors import UserError
+from lsc_platform.follow_up.findings import ranking_with_findings
 from lsc_platform.lexicon.words import match_words, spellings, without_accents
-from lsc_platform.report.evidence import Evidence, gather
+from lsc_platform.report.evidence import Evidence, conclude, gather
 from lsc_platform.store.artefacts import Artefacts
 from lsc_platform.store.runs import in_use
 from lsc_platform.store.store import Store
@@ -28,6 +29,7 @@ from lsc_platform.study.schema import Study
 
 if TYPE_CHECKING:
     from lsc_platform.follow_up.reading import Reading
+    from lsc_platform.follow_up.timelines import Timelines
 
 
 @dataclass(frozen=True, repr=False)
@@ -40,7 +42,7 @@ class Results:
     _data: DataFolder
 
     @classmethod
-    def of(cls, planner: Planner) -> Results:
+    def of(cls, planner: Planner) -> Self:
         return cls(planner.study, planner.folder.results(planner.study.name), Shown.of(planner), planner.folder)
 
     def __repr__(self) -> str:
@@ -126,26 +128,32 @@ class Results:
 
     def word(self, word: str, language: str | None = None, by: Literal["year", "decade"] | None = None) -> Evidence:
         """Scores, senses, sentences and a timeline for any word or phrase. What the study has not read is read now."""
-        from lsc_platform.follow_up.timelines import Timelines, follow
-        from lsc_platform.report.word_history import add_counts, add_stored_findings, add_timeline
-
         if by not in (None, "year", "decade"):
             raise UserError(f'A timeline goes by "year" or by "decade", and not by "{by}".')
         language, word = self.find(word, language)[0]
-        evidence, own = (
-            gather(self.study, self._artefacts, language, [word], [word])[word],
-            self._artefacts.of(language),
-        )
-        add_stored_findings(evidence, own)
-        if "concordance" in own:
+        evidence = self._stored_evidence(language, word)
+        if "concordance" in self._artefacts.of(language):
+            from lsc_platform.report.word_history import add_counts, add_timeline
+
             with self._reading(language) as reading:
-                uses, followed = reading.uses([word]), Timelines.stored(own, [word])
+                uses = reading.uses([word])
                 add_counts(evidence, reading, uses, by)
-                if not followed and reading.can_read and self._is_writable:
-                    followed = follow(reading, uses)
-                if followed:
+                if followed := self._followed(reading, word, uses):
                     add_timeline(evidence, reading, followed, by)
-        return evidence
+        return conclude(evidence, self.study, "ranked_change" in self.tables)
+
+    def _stored_evidence(self, language: str, word: str) -> Evidence:
+        return gather(self.study, self._artefacts.of(language), self._ranking(language), [word], [word])[word]
+
+    def _ranking(self, language: str) -> pl.DataFrame | None:
+        own = self._artefacts.of(language)
+        return ranking_with_findings(own) if "ranked_change" in own else None
+
+    def _followed(self, reading: Reading, word: str, uses: pl.DataFrame) -> Timelines | None:
+        from lsc_platform.follow_up.timelines import Timelines, follow
+
+        stored = Timelines.stored(reading.inputs, [word])
+        return stored or (follow(reading, uses) if reading.can_read and self._is_writable else None)
 
     def search(
         self,
@@ -190,8 +198,7 @@ class Results:
     def charts(self, word: str | None = None, language: str | None = None) -> dict[str, Any]:
         """The study's Altair charts by name, or those of one word."""
         from lsc_platform.report.figures import study_figures
-        from lsc_platform.report.timeline_charts import timeline_charts
-        from lsc_platform.report.word_charts import WORD_CHARTS, word_chart
+        from lsc_platform.report.word_charts import word_charts
 
         if word is None:
             return {
@@ -199,11 +206,7 @@ class Results:
                 for section in study_figures(self.study, self._artefacts).values()
                 for name, chart in section.items()
             }
-        evidence = self.word(word, language)
-        filled = {name: rows for name in WORD_CHARTS if (rows := getattr(evidence, name))}
-        return {name: word_chart(name, rows, self.study.periods) for name, rows in filled.items()} | timeline_charts(
-            evidence
-        )
+        return word_charts(self.word(word, language), self.study.periods)
 
     def _search(self, query: str, language: str | None, match: Match = "any", filters: Filters | None = None) -> Search:
         built = self._having("concordance", language and self._language(language)).all("concordance")

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from lsc_platform.cli import asking
+from lsc_platform.cli import asking, sharing
 from lsc_platform.cli.options import ClusterOption, DeviceOption, StudyName, WorkersOption
 from lsc_platform.files.faults import as_user_error
 from lsc_platform.study.folder import DataFolder
@@ -141,6 +141,9 @@ def status(
 app.command()(asking.word)
 app.command()(asking.search)
 app.command()(asking.show)
+app.command()(sharing.explore)
+app.command()(sharing.export)
+app.command()(sharing.verify)
 
 
 @app.command()

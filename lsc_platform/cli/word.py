@@ -7,13 +7,12 @@ from rich.text import Text
 
 from lsc_platform.api import Evidence, Results
 from lsc_platform.cli.printing import plain, print_table, say
-from lsc_platform.controls.statistics import SIGNIFICANCE
 from lsc_platform.follow_up.sides import THE_REST
 from lsc_platform.study.periods import Span
 
 
 def _quotation(usage: dict[str, Any]) -> Text:
-    source = ", ".join(filter(None, (usage["document"], usage["date"])))
+    source = ", ".join(filter(None, (usage["source"], usage["date"])))
     return (
         plain(usage["left"])
         + plain(f"[{usage['target']}]", "bold")
@@ -75,28 +74,13 @@ def _print_follow_ups(found: Evidence) -> None:
 
 
 def _print_verdict(results: Results, found: Evidence) -> None:
-    periods, name = results.study.periods, results.study.name
     for caveat in results.caveats:
         say(caveat, "yellow")
-    for score in found.scores:
-        if (score["period_from"], score["period_to"]) == (periods[0], periods[-1]):
-            say(score["reading"])
-    if "ranked_change" not in results.tables:
-        say(f"There is no current ranking. Run: lsc run {name}")
-    elif " " in found.word:
-        say(f'It is not ranked. To count it as one word, add phrases = ["{found.word}"] at the top of the study file.')
-    elif not found.scores:
-        say(
-            f"There is too little data to rank it. That takes {results.study.controls.min_count} uses in each of two "
-            "periods, and 20 such words."
-        )
-    for row in found.vocabulary_change[:1]:
-        if row["q_value"] is not None and row["q_value"] < SIGNIFICANCE:
-            say("It {change}: from {count_from:,} in {period_from} to {count_to:,} in {period_to}.".format(**row))
-    for point in found.change_points:
-        say(point["reading"])
+    say(found.verdict[0], "bold")
+    for sentence in found.verdict[1:]:
+        say(sentence)
     if failed := results.failed_checks:
-        say(f"Read with care: {len(failed)} of the study's checks failed. See: lsc status {name}")
+        say(f"Read with care: {len(failed)} of the study's checks failed. See: lsc status {results.study.name}")
 
 
 def print_word(results: Results, asked: str, language: str | None, by: Literal["year", "decade"] | None) -> None:

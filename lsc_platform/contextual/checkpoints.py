@@ -102,8 +102,12 @@ def with_revision(checkpoint: Checkpoint, folder: DataFolder) -> Checkpoint:
         revision = Path(hf_hub_download(checkpoint.location, "config.json")).parent.name
     except Exception as error:  # the hub client's errors have no common base
         raise cannot_load(checkpoint.location, error) from error
-    write_json(folder.store / _REVISIONS, _revisions(folder) | {checkpoint.location: revision})
+    pin_revision(checkpoint.location, revision, folder)
     return replace(checkpoint, revision=revision)
+
+
+def pin_revision(model: str, revision: str, folder: DataFolder) -> None:
+    write_json(folder.store / _REVISIONS, _revisions(folder) | {model: revision})
 
 
 def _revisions(folder: DataFolder) -> dict[str, str]:

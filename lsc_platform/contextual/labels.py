@@ -2,19 +2,21 @@
 
 import re
 from pathlib import Path
+from typing import NamedTuple
 
 import polars as pl
 
 from lsc_platform.corpus.token_table import MAX_CONTEXT_CHARACTERS
 from lsc_platform.corpus.typography import plain_word
 from lsc_platform.errors import UserError
-from lsc_platform.files.spreadsheets import FORMULA_GUARD
-from lsc_platform.files.tables import read_rows
+from lsc_platform.files.spreadsheets import unguarded
+from lsc_platform.files.tables import Row, read_rows
 from lsc_platform.lexicon.words import match_words, spellings, without_accents
+from lsc_platform.store.artefacts import Artefacts
 
 NONE_OF_THESE = "none of these"
 _MARKED = re.compile(r"⟦([^⟦⟧]+)⟧|\[([^\[\]]+)\]")
-_GUARDED = re.compile(rf"^{FORMULA_GUARD}(?=[=+\-@])")
+LABEL_COLUMNS = {"word": ["word", "lemma"], "sense": ["sense", "label"], "sentence": ["sentence", "example", "match"]}
 _TWICE = "is in the sentence more than once. Put the one that you mean in [brackets]"
 _ABSENT = "is not in the sentence. Use one of the forms that the corpus has"
 LABELS_SCHEMA = pl.Schema(
@@ -24,6 +26,15 @@ LABELS_SCHEMA = pl.Schema(
 Span = tuple[int, int]
 
 
+class Label(NamedTuple):
+    word: str
+    name: str
+    sentence: str
+    start: int
+    end: int
+    row: Row
+
+
 def _letters(text: str) -> str:
     """Enough of a form to know it again, however it was typed."""
     return re.sub(r"[^\w']", "", without_accents(plain_word(text, "en")))
@@ -31,7 +42,7 @@ def _letters(text: str) -> str:
 
 def _sentence(cells: dict[str, str]) -> str:
     """A search saves it in three parts."""
-    left, middle, right = (_GUARDED.sub("", cells.get(name, "")) for name in ("left", "sentence", "right"))
+    left, middle, right = (unguarded(cells.get(name, "")) for name in ("left", "sentence", "right"))
     text = f"{left} ⟦{middle}⟧ {right}".strip() if cells.get("match") == cells["sentence"] else middle
     return text.replace("\r\n", " ").replace("\n", " ")
 
@@ -49,36 +60,49 @@ def _place(sentence: str, cells: dict[str, str], forms: set[str]) -> tuple[str, 
     return sentence, [span for span in spans if _letters(sentence[slice(*span)]) in forms]
 
 
-def read_labels(path: Path, language: str, forms: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
-    """Each labelled usage with its sense's `name`, and the entries that are no word of this language.
+def sense_name(typed: str) -> str:
+    name = " ".join(typed.split()).rstrip(".") or typed
+    return NONE_OF_THESE if name.casefold() in ("none", NONE_OF_THESE) else name
+
+
+def labelled_rows(path: Path, language: str, forms: pl.DataFrame) -> tuple[list[Label], list[str]]:
+    """Each row's label, and the entries that are no word of this language.
 
     `forms` has each `word` with its `lemma`, and its `count` in each `form`. A row without a sense is passed over.
     """
-    columns = {"word": ["word", "lemma"], "sense": ["sense", "label"], "sentence": ["sentence", "example", "match"]}
-    rows = [row for row in read_rows(path, columns) if row.cells["sense"]]
+    rows = [row for row in read_rows(path, LABEL_COLUMNS) if row.cells["sense"]]
     rows = [row for row in rows if row.cells.get("language", "").lower() in ("", language)]
     commonest_first = forms.sort(-pl.col("count").sum().over("word"), "word")
-    meant = match_words({cells["word"] for _, cells in rows}, commonest_first)
+    meant = match_words({unguarded(cells["word"]) for _, cells in rows}, commonest_first)
     for entry in [entry for entry, words in meant.items() if not words]:  # perhaps an inflected form
         meant[entry] = commonest_first.filter(pl.col("form").is_in(spellings(entry)))["word"].to_list()
+    labels = [_label(path, row, words[0], forms) for row in rows if (words := meant[unguarded(row.cells["word"])])]
+    return labels, sorted(entry for entry, words in meant.items() if not words)
+
+
+def _label(path: Path, row: Row, word: str, forms: pl.DataFrame) -> Label:
+    own, typed, where = forms.filter(word=word), _sentence(row.cells), f"{path}, line {row.line}"
+    if len(typed) > 3 * MAX_CONTEXT_CHARACTERS:
+        raise UserError(f"{where}: the sentence has {len(typed):,} characters. Keep the part around the word.")
+    sentence, spans = _place(typed, row.cells, {_letters(form) for form in (*own["form"], own["lemma"][0])})
+    if len(spans) != 1:
+        raise UserError(f'{where}: "{row.cells["word"]}" {_TWICE if spans else _ABSENT}.')
+    return Label(word, sense_name(unguarded(row.cells["sense"])), sentence, *spans[0], row)
+
+
+def read_labels(path: Path, language: str, forms: pl.DataFrame) -> tuple[pl.DataFrame, list[str]]:
+    """Each labelled usage once, with its sense's `name`, and the entries that are no word of this language."""
+    labels, unknown = labelled_rows(path, language, forms)
     found: dict[tuple[str, str, int, int], str] = {}
-    for line, cells in rows:
-        if not meant[cells["word"]]:
-            continue
-        word, name = meant[cells["word"]][0], " ".join(cells["sense"].split()).rstrip(".") or cells["sense"]
-        own = forms.filter(word=word)
-        typed = _sentence(cells)
-        if len(typed) > 3 * MAX_CONTEXT_CHARACTERS:
-            raise UserError(
-                f"{path}, line {line}: the sentence has {len(typed):,} characters. Keep the part around the word."
-            )
-        sentence, spans = _place(typed, cells, {_letters(form) for form in (*own["form"], own["lemma"][0])})
-        if len(spans) != 1:
-            cause = _TWICE if spans else _ABSENT
-            raise UserError(f'{path}, line {line}: "{cells["word"]}" {cause}.')
-        name = NONE_OF_THESE if name.casefold() in ("none", NONE_OF_THESE) else name
-        if found.setdefault((word, sentence, *spans[0]), name).casefold() != name.casefold():
-            raise UserError(f"{path}, line {line}: this sentence has two different senses. Keep one.")
+    for word, name, sentence, start, end, row in labels:
+        if found.setdefault((word, sentence, start, end), name).casefold() != name.casefold():
+            raise UserError(f"{path}, line {row.line}: this sentence has two different senses. Keep one.")
     table = pl.DataFrame([(word, name, *usage) for (word, *usage), name in found.items()], LABELS_SCHEMA, orient="row")
     as_first_spelt = pl.first("name").over("word", pl.col("name").str.to_lowercase())
-    return table.with_columns(as_first_spelt), sorted(entry for entry, words in meant.items() if not words)
+    return table.with_columns(as_first_spelt), unknown
+
+
+def forms_of(inputs: Artefacts) -> pl.DataFrame:
+    """As `read_labels` takes them."""
+    lemmas = inputs.table("frequencies").select("word", "lemma").unique()
+    return inputs.table("frequencies", "forms").join(lemmas, on="word")

@@ -39,7 +39,11 @@ def settle_study(study: Study, folder: DataFolder, workers: Workers, listener: L
             listener(Notice(str(progress)))
 
     checkpoint = settle(study_checkpoint(study, folder), Work(folder, workers, tell_if_waiting))
-    write_json(_precision_file(study, folder), {_settings_key(checkpoint): checkpoint.precision})
+    note_precision(study, folder, checkpoint.precision)
+
+
+def note_precision(study: Study, folder: DataFolder, precision: Precision | None) -> None:
+    write_json(_precision_file(study, folder), {_settings_key(study_checkpoint(study, folder)): precision})
 
 
 def study_checkpoint(study: Study, folder: DataFolder) -> Checkpoint:

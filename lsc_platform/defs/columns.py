@@ -210,6 +210,14 @@ _BY_ASSET = {
         "per_million_from": "Uses in a million words of the earlier period.",
         "per_million_to": "Uses in a million words of the later period.",
     },
+    "meanings": {
+        "earlier": "The sense whose share fell most, or the words that stood near it in the earlier period alone.",
+        "later": "The sense whose share rose most, or the words that stand near it in the later period alone.",
+        "earlier_sense": "That sense's number, if the word is described by its senses.",
+        "later_sense": "The rising sense's number.",
+        "share_from": "The rising sense's share in the earlier period.",
+        "share_to": "Its share in the later period.",
+    },
     "confounds": {
         "column": "A metadata column whose mix differs between the periods.",
         "finding": "Whether the change holds within its values, or the column explains it, or the data cannot tell.",

@@ -13,6 +13,7 @@ from lsc_platform.contextual.checkpoints import Checkpoint
 from lsc_platform.contextual.geometry import STANDARDISED, geometry_of
 from lsc_platform.contextual.matrices import Block, Scaling
 from lsc_platform.contextual.metrics import KEY_SCHEMA, METRICS, measure, paired_distances
+from lsc_platform.contextual.senses import Senses
 from lsc_platform.contextual.vectors import encode_usages
 from lsc_platform.controls.drift import shifts, usual_shifts
 from lsc_platform.controls.permutation import permutation_test
@@ -21,6 +22,7 @@ from lsc_platform.controls.statistics import spearman
 from lsc_platform.evaluation.dwug import Dwug, read_dwug
 from lsc_platform.evaluation.mcl_wic import score_wic
 from lsc_platform.evaluation.scores import classification, spearman_interval
+from lsc_platform.ranking.consensus import with_moved_senses
 from lsc_platform.ranking.ordering import order, with_consensus
 
 _KEY = list(KEY_SCHEMA)
@@ -46,7 +48,9 @@ def benchmark_dwug(folder: Path, checkpoint: Checkpoint, work: Work, max_usages:
     # A gold set has no other words, so its own show the usual drift.
     measured, counts = shifts(block), data.usages.group_by("word", "period").agg(count=pl.len())
     tested = permutation_test(block, 0, usual_shifts(measured, measured, counts)).join(measure(block), on=_KEY)
-    ranked = with_consensus(tested.with_columns(method=pl.lit("contextual"))).filter(method="consensus")
+    senses, compared = compare_senses(block, seed=0)
+    sized = with_moved_senses(tested, compared).with_columns(method=pl.lit("contextual"))
+    ranked = with_consensus(sized).filter(method="consensus")
     headline = ranked.sort(order()).select(*_KEY, consensus=-pl.int_range(pl.len()))
     scored = data.gold.join(tested.rename({"score": "controlled"}), on=_KEY).join(headline, on=_KEY).sort(_KEY)
     names = [*METRICS, "controlled", "consensus"]
@@ -57,13 +61,11 @@ def benchmark_dwug(folder: Path, checkpoint: Checkpoint, work: Work, max_usages:
         "words": len(scored),
         "usages": len(data.usages),
         "without_score": data.gold.join(scored, on=_KEY, how="anti")["word"].sort().to_list(),
-        "senses": _score_senses(data, block),
+        "senses": _score_senses(data, block, senses, name_changes(compared)),
     }
 
 
-def _score_senses(data: Dwug, block: Block) -> dict[str, float | None]:
-    senses, compared = compare_senses(block, seed=0)
-    changes = name_changes(compared)
+def _score_senses(data: Dwug, block: Block, senses: Senses, changes: pl.DataFrame) -> dict[str, float | None]:
     labelled = data.gold.drop_nulls("binary").join(changes, on=_KEY)
     changed = labelled["binary"].to_numpy()
     said = classification(changed, labelled["new_or_lost_in_sample"].fill_null(False))

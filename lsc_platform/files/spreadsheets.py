@@ -1,21 +1,31 @@
 """Write tables that people open in spreadsheets. Corpus text stays text and never becomes a formula."""
 
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import polars as pl
 
 FORMULA_GUARD = "'"
+_FORMULA_START = r"[=+\-@\t\r]"
 XLSX_ROWS = 1_048_575
 
 
-def write_csv(table: pl.DataFrame, path: Path) -> None:
+def guarded(cell: str) -> str:
+    return FORMULA_GUARD + cell if re.match(_FORMULA_START, cell) else cell
+
+
+def unguarded(cell: str) -> str:
+    """A cell of the user's that we have written, or that was copied from one of our tables."""
+    return cell.removeprefix(FORMULA_GUARD) if re.match(FORMULA_GUARD + _FORMULA_START, cell) else cell
+
+
+def write_csv(table: pl.DataFrame, path: Path | IO[bytes]) -> None:
     """CSV cannot mark a cell as text, so one that would start a formula gets an apostrophe first."""
-    guarded = pl.col(pl.String).str.replace(r"^([=+\-@\t\r])", FORMULA_GUARD + "${1}")
-    table.with_columns(guarded).write_csv(path)
+    table.with_columns(pl.col(pl.String).str.replace(f"^({_FORMULA_START})", FORMULA_GUARD + "${1}")).write_csv(path)
 
 
 @contextmanager

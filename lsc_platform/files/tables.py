@@ -109,7 +109,7 @@ def _as_text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-def _locate(keys: Iterable[str], required: Columns) -> dict[str, str] | None:
+def locate_columns(keys: Iterable[str], required: Columns) -> dict[str, str] | None:
     present = set(keys)
     found = {
         name: next((key for key in map(column_key, headers) if key in present), "")
@@ -131,7 +131,7 @@ def _header_row(cells: _Cells, required: Columns) -> list[str] | None:
     """Advance past the header, and any title above it."""
     filled = (row for _, row in cells if any(row))
     headers = ([column_key(cell[:200]) for cell in row] for row in islice(filled, _HEADER_WITHIN_ROWS))
-    return next((keys for keys in headers if _locate(keys, required)), None)
+    return next((keys for keys in headers if locate_columns(keys, required)), None)
 
 
 def _under_header(
@@ -139,7 +139,7 @@ def _under_header(
 ) -> Iterator[Row]:
     first = next((row for row in cells if any(row[1])), (0, []))
     keys = _header_row(chain([first], cells), required)
-    found = _locate(keys, required) if keys else None
+    found = locate_columns(keys, required) if keys else None
     if keys is None or found is None:
         raise _lacks_columns(path, required, first[1])
     for key in (*found.values(), *optional):
@@ -170,14 +170,19 @@ def _repeats_header(row: list[str], keys: list[str]) -> bool:
     return len(row) >= len(keys) and all(column_key(cell[:200]) == key for cell, key in zip(row, keys, strict=False))
 
 
-def _delimited_cells(path: Path, required: Columns, encoding: str) -> _Cells:
+def separator_of(path: Path, required: Columns, encoding: str = "utf-8") -> str:
+    """The one that cuts the widest header with these columns."""
     top = [line[:10_000] for line in islice(read_lines(path, encoding), 4 * _HEADER_WITHIN_ROWS)]
 
     def header_width(separator: str) -> int:
         rows = (next(csv.reader([line], delimiter=separator, skipinitialspace=True), []) for line in top)
         return len(_header_row(enumerate(rows), required) or [])
 
-    for line, row in delimited_rows(path, max(_SEPARATORS, key=header_width), encoding):
+    return max(_SEPARATORS, key=header_width)
+
+
+def _delimited_cells(path: Path, required: Columns, encoding: str) -> _Cells:
+    for line, row in delimited_rows(path, separator_of(path, required, encoding), encoding):
         yield line, [_as_text(cell.removesuffix(_DOS_END_MARK)) for cell in row]
 
 
@@ -195,7 +200,7 @@ def _json_rows(path: Path, required: Columns, encoding: str) -> Iterator[Row]:
         for name, headers in required.items():
             cells[name] = next((cells[key] for key in map(column_key, headers) if key in cells), "")
         yield Row(number, cells)
-    if _locate(seen, required) is None:
+    if locate_columns(seen, required) is None:
         raise _lacks_columns(path, required, seen)
 
 

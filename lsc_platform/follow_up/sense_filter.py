@@ -9,13 +9,13 @@ from lsc_platform.concordance.searching import Search
 from lsc_platform.contextual.inventory import Inventory
 from lsc_platform.errors import UserError
 from lsc_platform.follow_up.reading import Reading
-from lsc_platform.follow_up.timelines import follow
+from lsc_platform.follow_up.timelines import Timelines, follow
 
 MOST_LINES = 20_000
 
 
-def with_sense(found: Search, reading: Reading, word: str, sense: str) -> Search:
-    """`sense` is a number or a name, as `lsc word` shows them for the word."""
+def with_sense(found: Search, reading: Reading, word: str, sense: str, followed: Timelines | None = None) -> Search:
+    """`sense` is a number or a name, as `lsc word` shows them. `followed` saves reading the word again."""
     if len(found.hits) > MOST_LINES:
         raise UserError(
             f"Senses are read for up to {MOST_LINES:,} lines, and not for {len(found.hits):,}. Filter by years."
@@ -24,7 +24,7 @@ def with_sense(found: Search, reading: Reading, word: str, sense: str) -> Search
     hits = found.hits.select("row", "period").join(own, on="row", maintain_order="left")
     inventories, names = reading.known_senses(own)
     if inventories.is_empty():
-        followed = follow(reading, own)
+        followed = followed or follow(reading, own)
         assert followed.new_senses
         inventories, names = followed.new_senses.inventories, followed.names
     asked = names.filter(

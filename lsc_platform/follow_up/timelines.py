@@ -16,7 +16,7 @@ from lsc_platform.follow_up.drawing import place_within, spread_over_years
 from lsc_platform.follow_up.reading import NAMES, NewSenses, Reading
 from lsc_platform.store.artefacts import Artefacts
 
-_LEAST_USAGES, _MOST_USAGES, _USAGES_IN_ALL = 160, 480, 16_000
+LEAST_USAGES, _MOST_USAGES, _USAGES_IN_ALL = 160, 480, 16_000
 _MARGIN = 2  # years beyond a turn's first interval that are read again
 _SECOND_LOOKS = 3  # what one finds may move the date out of the years that it read
 _WORDS_PER_TASK = 10
@@ -136,10 +136,10 @@ def _first_sample(reading: Reading, uses: pl.DataFrame, count: int) -> pl.DataFr
 
 def usages_for(words: int) -> int:
     """A slight change takes a large sample to find, which a few words can afford."""
-    return min(max(_USAGES_IN_ALL // max(words, 1), _LEAST_USAGES), _MOST_USAGES)
+    return min(max(_USAGES_IN_ALL // max(words, 1), LEAST_USAGES), _MOST_USAGES)
 
 
-def follow(reading: Reading, uses: pl.DataFrame, count: int = _LEAST_USAGES) -> Timelines:
+def follow(reading: Reading, uses: pl.DataFrame, count: int = LEAST_USAGES) -> Timelines:
     """`uses` are all those of the words. `count` of each are spread over the years, unless the study says."""
     settings, units = reading.study.timeline, units_of(reading.index, reading.study.controls.shuffle_by)
     uses = reading.drawing.in_line(uses)
@@ -152,7 +152,7 @@ def follow(reading: Reading, uses: pl.DataFrame, count: int = _LEAST_USAGES) -> 
     for _ in range(_SECOND_LOOKS):
         unread = uses.join(sample, on=["word", "row"], how="anti", maintain_order="left")
         dates = _dated(turns, _courses(sample, vectors, "whole"))
-        more = _near(dates, unread, min(size // 2, _LEAST_USAGES) // _SECOND_LOOKS)
+        more = _near(dates, unread, min(size // 2, LEAST_USAGES) // _SECOND_LOOKS)
         if len(more):
             sample, vectors = pl.concat([sample, more]), np.vstack([vectors, reading.reader.vectors(more)])
     dates = _dated(turns, _courses(sample, vectors, "whole"))

@@ -6,14 +6,16 @@ import polars as pl
 
 from lsc_platform.controls.statistics import SIGNIFICANCE, with_q_values
 from lsc_platform.errors import UserError
+from lsc_platform.files.spreadsheets import unguarded
 from lsc_platform.files.tables import read_rows
 from lsc_platform.lexicon.words import match_words
-from lsc_platform.ranking.consensus import consensus
+from lsc_platform.ranking.consensus import consensus, with_moved_senses
 from lsc_platform.store.artefacts import Artefacts
 from lsc_platform.study.periods import PAIR
 
 SCORE_COLUMNS = ["word", *PAIR, "method", "score", "score_low", "score_high", "p_value"]
 VERDICTS = ("keep", "noise", "topic", "style")  # all but the first set a word apart
+VERDICT_COLUMNS = {"word": ["word", "lemma"], "verdict": ["verdict"]}
 VERDICT_SCHEMA = pl.Schema({"word": pl.String, "verdict": pl.String})
 _METHOD_ORDER = pl.Enum(["consensus", "sgns", "contextual"])
 _FAMILY = [*PAIR, "method"]
@@ -38,7 +40,7 @@ def _sgns_scores(inputs: Artefacts, min_count: int) -> pl.DataFrame:
 
 def _contextual_scores(inputs: Artefacts) -> pl.DataFrame:
     raw = inputs.one("contextual_change")
-    sizes = raw.table().select("word", *PAIR, "size")
+    sizes = with_moved_senses(raw.table().select("word", *PAIR, "size"), inputs.table("senses", "sense_change"))
     if "contextual_controls" in inputs:
         scores = _controlled(inputs, "contextual")
         sizes = sizes.join(inputs.table("contextual_controls"), on=["word", *PAIR])
@@ -76,14 +78,14 @@ def read_verdicts(path: Path | None, language: str, vocabulary: pl.DataFrame) ->
     if path is None:
         return VERDICT_SCHEMA.to_frame(), []
     said: dict[str, str] = {}
-    for line, cells in read_rows(path, {"word": ["word", "lemma"], "verdict": ["verdict"]}):
+    for line, cells in read_rows(path, VERDICT_COLUMNS):
         verdict = cells["verdict"].casefold().replace("topics", "topic")  # as `moved` has it
         if verdict not in (*VERDICTS, ""):
             raise UserError(
                 f'{path}, line {line}: "{cells["verdict"]}" is no verdict. Write keep, noise, topic or style.'
             )
         applies = verdict and cells.get("language", "").lower() in ("", language)
-        if applies and said.setdefault(cells["word"].lower(), verdict) != verdict:
+        if applies and said.setdefault(unguarded(cells["word"]).lower(), verdict) != verdict:
             raise UserError(f'{path}, line {line}: "{cells["word"]}" has two different verdicts. Keep one.')
     matches = sorted(match_words(said, vocabulary).items(), key=lambda match: match[0] in match[1])
     verdicts = {word: said[entry] for entry, words in matches for word in words}
@@ -103,25 +105,22 @@ def rank(
     for side in ("from", "to"):
         sided = counts.select("word", pl.col("period").alias(f"period_{side}"), pl.col("count").alias(f"count_{side}"))
         table = table.join(sided, on=["word", f"period_{side}"], how="left")
+    flagged = flags.group_by("word").agg(flags=pl.col("flag").sort().str.join(", "))
+    return with_verdicts(table.join(flagged, on="word", how="left"), verdicts, periods).select(
+        *SCORE_COLUMNS[:5], "q_value", "rank", *SCORE_COLUMNS[5:], "count_from", "count_to", "flags",
+        "verdict", "set_apart",
+    )  # fmt: skip
+
+
+def with_verdicts(table: pl.DataFrame, verdicts: pl.DataFrame, periods: list[str]) -> pl.DataFrame:
+    """One language's scores and flags, with the `verdict`, `set_apart` and `rank` that follow from these verdicts."""
     first, last = (pl.col(column).cast(pl.Enum(periods)).to_physical().cast(pl.Int32) for column in PAIR)
-    method = pl.col("method").cast(_METHOD_ORDER)
     return (
-        table.join(flags.group_by("word").agg(flags=pl.col("flag").sort().str.join(", ")), on="word", how="left")
+        table.drop("verdict", strict=False)
         .join(verdicts, on="word", how="left")
         .with_columns(set_apart=pl.coalesce(pl.col("verdict") != "keep", pl.col("flags").is_not_null()))
-        .sort(first - last, first, method, "set_apart", *order())
+        .sort(first - last, first, pl.col("method").cast(_METHOD_ORDER), "set_apart", *order())
         .with_columns(rank=pl.int_range(1, pl.len() + 1).over(_FAMILY))
-        .select(
-            *SCORE_COLUMNS[:5],
-            "q_value",
-            "rank",
-            *SCORE_COLUMNS[5:],
-            "count_from",
-            "count_to",
-            "flags",
-            "verdict",
-            "set_apart",
-        )
     )
 
 

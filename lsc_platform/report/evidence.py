@@ -10,11 +10,10 @@ import polars.selectors as cs
 
 from lsc_platform.compute.arrays import unit_rows
 from lsc_platform.contextual.matrices import UsageMatrices
-from lsc_platform.contextual.sampling import even_plan
-from lsc_platform.contextual.usages import PeriodText
-from lsc_platform.follow_up.findings import ranking_with_findings
 from lsc_platform.report.maps import neighbour_map, project
-from lsc_platform.report.readings import in_line_with, with_readings
+from lsc_platform.report.quotations import EXAMPLES_PER_PERIOD, cited, quoted, random_examples
+from lsc_platform.report.readings import change_point_reading, in_line_with, with_readings
+from lsc_platform.report.verdict import main_comparison, meaning_of, verdict
 from lsc_platform.sgns.model import load_models
 from lsc_platform.sgns.neighbours import nearest_neighbours
 from lsc_platform.store.artefacts import Artefacts
@@ -22,21 +21,31 @@ from lsc_platform.study.periods import PAIR
 from lsc_platform.study.schema import Study
 
 Rows = list[dict[str, Any]]
-EXAMPLES_PER_PERIOD = 4
-_CANDIDATE_EXAMPLES = 12
-_CONTEXT_CHARACTERS = 200
+_STORED_AS_THEY_ARE = (
+    "meanings",
+    "frequency_timeline",
+    "sense_timeline",
+    "confounds",
+    "vocabulary_change",
+    "group_change",
+    "group_senses",
+)
+_SCORE_COLUMNS = (
+    *("word", "method", *PAIR, "score", "score_low", "score_high", "q_value", "rank", "reading"),
+    *("moved", "grammar", "verdict", "set_apart", "explained_by", "cannot_tell_from"),
+)
 _MAP_USAGES_PER_PERIOD = 40
 
 
 @dataclass
 class Evidence:
-    """A list is empty where the study has no such asset, or nothing on this word.
-
-    The last seven are filled for one word at a time, and are not in the report.
-    """
+    """A list is empty where the study has no such asset, or nothing on this word."""
 
     language: str
     word: str
+    verdict: list[str] = field(default_factory=list)  # the answer, and then what bears it out
+    meanings: Rows = field(default_factory=list)
+    contrast: Rows = field(default_factory=list)  # an early and a late sentence
     frequencies: Rows = field(default_factory=list)
     scores: Rows = field(default_factory=list)
     raw_scores: Rows = field(default_factory=list)
@@ -67,28 +76,59 @@ class Evidence:
 
 
 def gather(
-    study: Study, artefacts: Artefacts, language: str, words: Sequence[str], in_full: Sequence[str]
+    study: Study,
+    own: Artefacts,
+    ranked: pl.DataFrame | None,
+    words: Sequence[str],
+    in_full: Sequence[str],
+    with_a_sentence: Sequence[str] = (),
 ) -> dict[str, Evidence]:
-    """Scores and counts for `words`; for those `in_full`, also neighbours, sentences and senses."""
-    own, found = artefacts.of(language), {word: Evidence(language, word) for word in words}
-    parts = list(_brief(own, language))
+    """Scores, counts and timelines for one language's `words`; for those `in_full`, also neighbours and senses."""
+    language = str(own.all("frequencies")[0].node.language)
+    found = {word: Evidence(language, word) for word in words}
+    parts = [*_brief(own, language, ranked), *_follow_ups(own)]
+    if examples := dict.fromkeys(with_a_sentence, 1) | dict.fromkeys(in_full, EXAMPLES_PER_PERIOD):
+        parts += [("examples", random_examples(own, examples, study.seed)), *_telling_sentences(own)]
     if in_full:
-        parts += [
-            *_sentences(own, in_full, study.seed),
-            *_neighbours(study, own, in_full),
-            *_senses(own, in_full),
-        ]
+        parts += [*_neighbours(study, own, in_full), *_senses(own, in_full)]
     for name, table in parts:
-        for row in rounded(table.filter(pl.col("word").is_in(list(words)))):
+        for row in table.filter(pl.col("word").is_in(list(words))).iter_rows(named=True):
             getattr(found[row.pop("word")], name).append(row)
     return found
 
 
-def rounded(table: pl.DataFrame) -> Rows:
-    return table.with_columns(cs.float().cast(pl.Float64).round_sig_figs(4)).to_dicts()
+def conclude(evidence: Evidence, study: Study, has_ranking: bool) -> Evidence:
+    """Once all of it is gathered, give it its verdict, and choose the two sentences that show that best."""
+    evidence.verdict = verdict(evidence, study, has_ranking)
+    main, used = main_comparison(evidence), [row["period"] for row in evidence.examples]
+    periods = [main[side] for side in PAIR] if main else list(dict.fromkeys(used[:1] + used[-1:]))
+    meaning = meaning_of(evidence, main) or {}
+    chosen = []
+    for period, other, sense in zip(periods, periods[::-1], ("earlier_sense", "later_sense"), strict=False):
+        best_first = [
+            *(row for row in evidence.sense_examples if row["sense"] == meaning.get(sense)),
+            *(row for row in evidence.contrast if row.get("other") == other),
+            *evidence.examples,
+        ]
+        chosen += [row for row in best_first if row["period"] == period][:1]
+    evidence.contrast = chosen
+    return evidence
 
 
-def _brief(own: Artefacts, language: str) -> Iterator[tuple[str, pl.DataFrame]]:
+def _follow_ups(own: Artefacts) -> Iterator[tuple[str, pl.DataFrame]]:
+    for name in _STORED_AS_THEY_ARE:
+        if (table := own.result(name)) is not None:
+            yield name, table.drop("language")
+    if (points := own.result("change_points")) is not None:
+        yield "change_points", points.drop("language").with_columns(reading=change_point_reading())
+
+
+def _telling_sentences(own: Artefacts) -> Iterator[tuple[str, pl.DataFrame]]:
+    if "meanings" in own:
+        yield "contrast", cited(own.table("meanings", "examples"), own, "other")
+
+
+def _brief(own: Artefacts, language: str, ranked: pl.DataFrame | None) -> Iterator[tuple[str, pl.DataFrame]]:
     counts = own.table("frequencies")
     grid = (
         counts.select("word")
@@ -101,16 +141,11 @@ def _brief(own: Artefacts, language: str) -> Iterator[tuple[str, pl.DataFrame]]:
             counts.drop("language", "lemma", "pos"), on=["word", "period"], how="left", maintain_order="left"
         ).fill_null(0),
     )
-    if "ranked_change" in own:
-        ranked = own.one("ranked_change")
-        columns = ("word", "method", *PAIR, "score", "score_low", "score_high", "q_value", "rank", "reading")
+    if ranked is not None:
         has_controls = "sgns_controls" in own or "contextual_controls" in own
-        yield (
-            "scores",
-            with_readings(ranking_with_findings(own), has_controls).select(columns),
-        )
-        if "trajectories" in ranked.record.results:
-            yield "trajectory", ranked.table("trajectories").drop("language")
+        yield "scores", with_readings(ranked, has_controls).select(_SCORE_COLUMNS)
+    if (steps := own.result("trajectories")) is not None:
+        yield "trajectory", steps.drop("language")
     for asset, measures in (
         ("sgns_change", ["cosine_similarity"]),
         ("contextual_change", ["apd", "prt", "amd", "samd", "apd3"]),
@@ -121,7 +156,7 @@ def _brief(own: Artefacts, language: str) -> Iterator[tuple[str, pl.DataFrame]]:
     if "noise_flags" in own:
         yield "flags", own.table("noise_flags").drop("language")
     if "senses" in own:
-        yield "sense_change", in_line_with(own.table("senses", "sense_change"), own.table_or_none("ranked_change"))
+        yield "sense_change", in_line_with(own.table("senses", "sense_change"), ranked)
     if "etymology" in own:
         yield (
             "etymology",
@@ -137,36 +172,6 @@ def _brief(own: Artefacts, language: str) -> Iterator[tuple[str, pl.DataFrame]]:
             .join(others, on="headword", maintain_order="left_right")
             .drop("headword"),
         )
-
-
-def _quoted(characters: int) -> dict[str, pl.Expr]:
-    """A usage as left context, target and right context, cut between words."""
-    text, start, end = pl.col("sentence"), pl.col("start"), pl.col("end")
-    left, right = text.str.head(start), text.str.slice(end)
-    return {
-        "left": pl.when(start > characters).then(left.str.tail(characters).str.replace(r"^\S* ", "… ")).otherwise(left),
-        "target": text.str.slice(start, end - start),
-        "right": pl.when(right.str.len_chars() > characters)
-        .then(right.str.head(characters).str.replace(r" \S*$", " …"))
-        .otherwise(right),
-    }
-
-
-def cited(usages: pl.DataFrame, *columns: str) -> pl.DataFrame:
-    return usages.select(
-        "word", "period", *columns, **_quoted(_CONTEXT_CHARACTERS), document="document_name", date="date"
-    )
-
-
-def _sentences(own: Artefacts, words: Sequence[str], seed: int) -> Iterator[tuple[str, pl.DataFrame]]:
-    """Random usages, preferring those of a readable length and from different documents."""
-    plan = even_plan(pl.Series(words, dtype=pl.String), _CANDIDATE_EXAMPLES)
-    for period, text in PeriodText.each(own).items():
-        is_awkward = ~pl.col("sentence").str.len_chars().is_between(50, 320)
-        ordered = text.fetch(text.draw(plan, seed)).sort(is_awkward, maintain_order=True)
-        varied = ordered.sort(pl.int_range(pl.len()).over("word", "document"), maintain_order=True)
-        chosen = varied.filter(pl.int_range(pl.len()).over("word") < EXAMPLES_PER_PERIOD)
-        yield "examples", cited(chosen.with_columns(period=pl.lit(period)))
 
 
 def _neighbours(study: Study, own: Artefacts, words: Sequence[str]) -> Iterator[tuple[str, pl.DataFrame]]:
@@ -199,7 +204,7 @@ def _senses(own: Artefacts, words: Sequence[str]) -> Iterator[tuple[str, pl.Data
         typical = sure.filter(
             pl.col("typicality").rank("ordinal", descending=True).over("word", "sense", "period") == 1
         )
-        yield "sense_examples", cited(typical, "sense")
+        yield "sense_examples", cited(typical, own, "sense")
         points = np.concatenate(
             [project(unit_rows(block.vectors[np.r_[*rows.values()]])) for rows in block.groups.values()]
         )
@@ -209,7 +214,7 @@ def _senses(own: Artefacts, words: Sequence[str]) -> Iterator[tuple[str, pl.Data
             "sense",
             x=points[:, 0],
             y=points[:, 1],
-            text=pl.concat_str(*_quoted(45).values()),
+            text=pl.concat_str(*quoted(45).values()),
         )
         yield (
             "usage_map",

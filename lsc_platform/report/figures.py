@@ -11,6 +11,7 @@ from lsc_platform.report.style import Chart
 from lsc_platform.store.artefacts import Artefacts
 from lsc_platform.study.schema import Study
 
+Figures = dict[str, dict[str, Chart]]  # by name, under the language or asset that they belong to
 EXPERIMENTS = ("origin_experiment", "cognate_experiment", "pos_experiment")
 
 
@@ -79,8 +80,7 @@ def _language_figures(study: Study, own: Artefacts, language: str) -> dict[str, 
     return figures
 
 
-def study_figures(study: Study, artefacts: Artefacts) -> dict[str, dict[str, Chart]]:
-    """Figures by name, under the language or asset that they belong to."""
+def study_figures(study: Study, artefacts: Artefacts) -> Figures:
     sections = {language: _language_figures(study, artefacts.of(language), language) for language in study.languages}
     if "corpus_summary" in artefacts:
         sections["corpus_summary"] = {"corpus": charts.corpus_chart(artefacts.table("corpus_summary"))}

@@ -3,16 +3,16 @@
 import base64
 from typing import TYPE_CHECKING
 
-from lsc_platform.report.page import templates
 from lsc_platform.report.rendering import to_svg
-from lsc_platform.report.timeline_charts import timeline_charts
+from lsc_platform.report.templating import templates
+from lsc_platform.report.word_charts import word_charts
 
 if TYPE_CHECKING:
     from lsc_platform.report.evidence import Evidence
 
 
 def evidence_html(evidence: Evidence) -> str:
-    images = {
-        name: base64.b64encode(to_svg(chart).encode()).decode() for name, chart in timeline_charts(evidence).items()
-    }
+    charts = word_charts(evidence, [row["period"] for row in evidence.frequencies])
+    timelines = (name for name in charts if name.endswith("timeline"))
+    images = {name: base64.b64encode(to_svg(charts[name]).encode()).decode() for name in timelines}
     return templates().get_template("evidence.html").render(evidence=evidence, images=images)

@@ -20,7 +20,7 @@ PALETTE = [BLUE, ORANGE, GREEN, PURPLE, SKY, RED, "#F0E442", "#333333"]
 METHOD_NAMES = {
     "sgns": "SGNS",
     "contextual": "Contextual",
-    "consensus": "Consensus",
+    "consensus": "Headline",
     "apd": "APD",
     "prt": "PRT",
 }
@@ -44,6 +44,24 @@ _CONFIG: dict[str, Any] = {
 
 def rows(table: pl.DataFrame) -> Any:
     return {"values": table.with_columns(pl.col(pl.Float32, pl.Float64).round(4)).to_dicts()}
+
+
+def of_evidence(name: str) -> Chart:
+    """A chart of the rows that a word's evidence has by this name. They are filled in when it is drawn."""
+    return alt.Chart(alt.NamedData(name))
+
+
+def with_sense_labels(base: Chart) -> Chart:
+    return base.transform_calculate(
+        label="datum.sense + (datum.name ? ': ' + split(datum.name, '; near ')[0] : '')",
+        colour=f"{PALETTE}[(datum.sense - 1) % {len(PALETTE)}]",
+    )
+
+
+def sense_colour() -> Any:
+    """A sense has one colour in every chart, whichever others are in it."""
+    legend = alt.Legend(columns=1, labelLimit=270, labelFontSize=11, symbolOpacity=1, symbolType="circle")
+    return alt.Color("label:N", title=None, legend=legend).scale(range={"field": "colour"})
 
 
 def finished(chart: Chart, title: str, subtitle: str = "") -> Chart:

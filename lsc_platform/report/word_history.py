@@ -1,4 +1,4 @@
-"""Add to a word's evidence what follows the ranking: its timeline, and what genres and groups have to do with it."""
+"""Add to a word's evidence what is read when it is asked for: its counts and senses through all years."""
 
 import polars as pl
 
@@ -6,19 +6,13 @@ from lsc_platform.corpus.catalogue import OTHER_YEARS
 from lsc_platform.follow_up.reading import Reading
 from lsc_platform.follow_up.series import Step, default_step, frequency_series, share_series
 from lsc_platform.follow_up.timelines import Timelines
-from lsc_platform.report.evidence import EXAMPLES_PER_PERIOD, Evidence, Rows, cited, rounded
+from lsc_platform.report.evidence import Evidence, Rows
+from lsc_platform.report.quotations import EXAMPLES_PER_PERIOD, cited
 from lsc_platform.report.readings import change_point_reading
-from lsc_platform.store.artefacts import Artefacts
 
 
 def _rows(table: pl.DataFrame) -> Rows:
-    return rounded(table.drop("language", "word", strict=False))
-
-
-def add_stored_findings(evidence: Evidence, own: Artefacts) -> None:
-    for name in ("confounds", "vocabulary_change", "group_change", "group_senses"):
-        if (table := own.result(name)) is not None:
-            setattr(evidence, name, _rows(table.filter(word=evidence.word)))
+    return table.drop("language", "word", strict=False).to_dicts()
 
 
 def add_counts(evidence: Evidence, reading: Reading, uses: pl.DataFrame, by: Step | None) -> None:
@@ -33,7 +27,7 @@ def add_counts(evidence: Evidence, reading: Reading, uses: pl.DataFrame, by: Ste
     counts = sizes.join(counted, on="period", how="left", maintain_order="left").fill_null(0)
     evidence.frequencies = _rows(counts.with_columns(per_million=1e6 * pl.col("count") / pl.col("words")).drop("words"))
     first = placed.filter(pl.int_range(pl.len()).over("period") < EXAMPLES_PER_PERIOD).with_columns(period).sort("year")
-    evidence.examples = _rows(cited(reading.index.usages(first)))
+    evidence.examples = _rows(cited(reading.index.usages(first), reading.inputs))
 
 
 def add_timeline(evidence: Evidence, reading: Reading, followed: Timelines, by: Step | None) -> None:
@@ -44,7 +38,7 @@ def add_timeline(evidence: Evidence, reading: Reading, followed: Timelines, by: 
         evidence.sense_shares = _rows(followed.new_senses.shares.drop("typical_sentence"))
         usages = followed.usages.with_columns(pl.col("period").fill_null(OTHER_YEARS))
         typical = usages.sort("typicality", descending=True).unique(["sense", "period"], keep="first")
-        evidence.sense_examples = _rows(cited(typical.sort("sense", "year"), "sense"))
+        evidence.sense_examples = _rows(cited(typical.sort("sense", "year"), reading.inputs, "sense"))
 
 
 def _step(reading: Reading, by: Step | None) -> Step:

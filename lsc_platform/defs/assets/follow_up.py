@@ -72,6 +72,26 @@ def vocabulary_change(step: Step) -> Output:
 @study_asset(
     by="language",
     group="follow_up",
+    kinds={"polars"},
+    ins=[frequencies, noise_flags, concordance, senses, ranked_change],
+    settings=["seed", "contextual.model"],
+    when=sources.has_scores,
+)
+def meanings(step: Step) -> Output:
+    """The earlier and the later meaning of each leading word, in a few words."""
+    from lsc_platform.follow_up.meanings import describe_changes
+
+    described, examples = describe_changes(_reading(step), step.inputs.table("ranked_change"))
+    return Output(
+        results={"meanings": step.labelled(described)},
+        tables={"examples": examples},
+        metadata={"words": described["word"].n_unique()},
+    )
+
+
+@study_asset(
+    by="language",
+    group="follow_up",
     kinds={"numpy", "scipy"},
     ins=[frequencies, concordance, aligned_sgns, usages, usage_matrices, ranked_change],
     settings=["seed", "controls", "contextual.model"],

@@ -54,6 +54,7 @@ EARLIER_ASSETS = [
     controls.contextual_controls,
     ranking.ranked_change,
     follow_up.vocabulary_change,
+    follow_up.meanings,
     follow_up.confounds,
     follow_up.change_points,
     follow_up.group_change,

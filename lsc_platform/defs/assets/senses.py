@@ -30,14 +30,11 @@ from lsc_platform.study.languages import base_code
 def labelled_usages(step: Step) -> Output:
     """The sentences that you have labelled with senses, and their vectors."""
     from lsc_platform.contextual.embedding import write_vectors
-    from lsc_platform.contextual.labels import LABELS_SCHEMA, read_labels
+    from lsc_platform.contextual.labels import LABELS_SCHEMA, forms_of, read_labels
 
     labels, unknown = LABELS_SCHEMA.to_frame(), list[str]()
     if path := step.file_of(sources.sense_labels):
-        lemmas = step.inputs.table("frequencies").select("word", "lemma").unique()
-        labels, unknown = read_labels(
-            path, step.language, step.inputs.table("frequencies", "forms").join(lemmas, on="word")
-        )
+        labels, unknown = read_labels(path, step.language, forms_of(step.inputs))
     if len(labels):
         write_vectors(step, labels, checkpoint_of(step), base_code(step.language), step.out)
     return Output(

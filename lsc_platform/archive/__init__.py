@@ -1,0 +1,1 @@
+"""A study packed for a paper, and the check that it can be computed again."""

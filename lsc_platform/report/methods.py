@@ -1,0 +1,86 @@
+"""A study's methods as text for a paper, with the works that this text cites."""
+
+import re
+from dataclasses import dataclass
+from importlib import metadata
+from pathlib import PurePath
+from typing import Self
+
+from babel import Locale
+
+from lsc_platform.controls.statistics import SIGNIFICANCE
+from lsc_platform.ranking.consensus import contextual_leads
+from lsc_platform.report.references import REFERENCES, Reference
+from lsc_platform.report.templating import templates
+from lsc_platform.store.artefacts import Artefacts
+from lsc_platform.study.schema import Study
+
+
+def language_name(language: str) -> str:
+    """In English, or else its code. A suffix is kept, as it tells two of a study's languages apart."""
+    code, _, suffix = language.partition("_")
+    name = Locale("en").languages.get(code)
+    return language if name is None else f"{name} ({suffix})" if suffix else str(name)
+
+
+def library_versions(study: Study) -> dict[str, str]:
+    names = ["lsc-platform", "polars", "numpy", "scipy", "scikit-learn"]
+    annotators = {language.annotator_in_use for language in study.languages.values()} - {None}
+    names += ["simplemma"] if "lookup" in annotators else []
+    names += ["spacy"] if annotators - {"lookup"} else []
+    names += [study.sgns.trainer] if study.sgns else []
+    names += ["torch", "transformers"] if study.contextual else []
+    return {name: metadata.version(name) for name in names}
+
+
+def _in_a_series(items: list[object]) -> str:
+    *others, last = [str(item) for item in items] or [""]
+    return " and ".join(filter(None, [", ".join(others), last]))
+
+
+def _corpus_name(path: str) -> str:
+    """Its folder's name, without the part that every corpus may have."""
+    parts = PurePath(path).parts
+    is_telling = not re.fullmatch(r"(?i)level\d|data|texts?|txt|xml|tei|speeches", parts[-1]) or len(parts) == 1
+    return parts[-1].removeprefix("package:") if is_telling else _corpus_name(str(PurePath(path).parent))
+
+
+@dataclass(frozen=True)
+class Methods:
+    paragraphs: list[str]
+    references: dict[str, Reference]
+
+    @classmethod
+    def of(cls, study: Study, artefacts: Artefacts) -> Self:
+        used: dict[str, Reference] = {}
+
+        def cite(key: str, as_subject: bool = False) -> str:
+            work = used[key] = REFERENCES[key]
+            return f"{work.names} ({work.year})" if as_subject else f"({work.names} {work.year})"
+
+        environment = templates()
+        environment.filters |= {"series": _in_a_series, "corpus_name": _corpus_name}
+        text = environment.get_template("methods.txt").render(
+            study=study,
+            artefacts=artefacts,
+            results=artefacts.results(),
+            cite=cite,
+            contextual_leads=contextual_leads,
+            language_name=language_name,
+            version=metadata.version("lsc-platform"),
+            significance=SIGNIFICANCE,
+        )
+        paragraphs = (" ".join(paragraph.split()) for paragraph in text.split("\n\n"))
+        return cls([paragraph for paragraph in paragraphs if paragraph], dict(sorted(used.items(), key=_by_author)))
+
+    @property
+    def text(self) -> str:
+        return "\n\n".join([*self.paragraphs, "References", *map(str, self.references.values())]) + "\n"
+
+    @property
+    def bibtex(self) -> str:
+        return "\n".join(work.bibtex(key) for key, work in self.references.items())
+
+
+def _by_author(entry: tuple[str, Reference]) -> str:
+    return entry[1].authors[0]

@@ -1,0 +1,170 @@
+"""One verdict on a word, over all its periods and all that was tried on it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import floor
+from typing import TYPE_CHECKING, Any
+
+from lsc_platform.controls.statistics import SIGNIFICANCE
+from lsc_platform.follow_up.findings import HOLDS
+from lsc_platform.study.periods import PAIR, compared_pairs
+from lsc_platform.study.schema import Study
+
+if TYPE_CHECKING:
+    from lsc_platform.report.evidence import Evidence
+
+Row = dict[str, Any]
+# By what moved, the most telling first.
+_ANSWERS = {
+    "senses": "Its meaning changed.",
+    "grammar": "Its grammar changed; a new meaning is not shown.",
+    "topics": "Its topics changed; a new meaning is not shown.",
+    None: "Its use changed; whether its meaning did is open.",
+}
+_FREQUENCY_VERBS = {"appears": "appears", "vanishes": "vanishes", "rises": "gets commoner", "falls": "gets rarer"}
+
+
+def passes(row: Row) -> bool:
+    return row["q_value"] is not None and row["q_value"] < SIGNIFICANCE
+
+
+def _headline(evidence: Evidence) -> list[Row]:
+    """Its row for each pair of periods, the widest first. An earlier release gave one route no consensus."""
+    return [row for row in evidence.scores if row["method"] == "consensus"] or evidence.scores
+
+
+def main_comparison(evidence: Evidence) -> Row | None:
+    """The pair of periods that shows its change best."""
+    rows = _headline(evidence)
+    return min(rows, key=lambda row: (not passes(row), _is_explained(row), row["moved"] != "senses"), default=None)
+
+
+def _is_explained(row: Row) -> bool:
+    return bool(row["explained_by"])
+
+
+def meaning_of(evidence: Evidence, comparison: Row | None) -> Row | None:
+    return next((row for row in evidence.meanings if comparison and _between([row]) == _between([comparison])), None)
+
+
+def _between(rows: Sequence[Row], conjunction: str = "and") -> str:
+    spans = ["from {} to {}".format(*(row[side] for side in PAIR)) for row in rows]
+    return f", {conjunction} ".join(filter(None, [", ".join(spans[:-1]), spans[-1]]))
+
+
+def why_unranked(counts: Mapping[str, int], study: Study) -> str:
+    """From its uses in each period."""
+    if not (study.sgns or study.contextual):
+        return "The study only counts words. To rank them, add [sgns] or [contextual] to its study file."
+    least = min(route.min_count for route in (study.sgns and study.controls, study.contextual) if route)
+    if not any(counts.get(period) for period in study.periods):
+        return "It occurs only outside the study's periods."
+    if all(min(counts.get(period, 0) for period in pair) < least for pair in compared_pairs(study.periods)):
+        return f"It is too rare to compare: a rank takes {least} uses in each of two periods."
+    if not study.sgns:
+        return "It is not among the words that the study reads. To rank it, add it to the targets in [contextual]."
+    return "The study has too few frequent words to compare it with, or its min_count in [sgns] leaves it out."
+
+
+def _without_a_rank(evidence: Evidence, study: Study, has_ranking: bool) -> Iterator[str]:
+    yield "It has no rank."
+    if (study.sgns or study.contextual) and not has_ranking:
+        yield f"There is no current ranking. Run: lsc run {study.name}"
+    elif " " in evidence.word:
+        yield f'To count it as one word, add phrases = ["{evidence.word}"] at the top of the study file.'
+    else:
+        yield why_unranked({row["period"]: row["count"] for row in evidence.frequencies}, study)
+
+
+def _answer(evidence: Evidence, main: Row) -> str:
+    if main["verdict"] in ("topic", "style"):
+        return f"You judged its change to be one of {main['verdict']} only."
+    if main["set_apart"]:
+        flags = ", ".join(row["flag"] for row in evidence.flags)
+        return "You marked it as noise." if main["verdict"] else f"It is probably noise ({flags})."
+    if passes(main):
+        explained = f"Its use changed, but the changing mix of {main['explained_by']} explains that."
+        return explained if _is_explained(main) else _ANSWERS[main["moved"]]
+    is_tested = any(row["q_value"] is not None for row in _headline(evidence))
+    return "No change is shown." if is_tested else "It was not tested."
+
+
+def _comparisons(rows: list[Row], study: Study) -> Iterator[str]:
+    shown = [row for row in rows if passes(row)]
+    untested = [row for row in rows if row["q_value"] is None]
+    not_shown = [row for row in rows if row not in shown and row not in untested]
+    if shown:
+        rest = f" That is not shown {_between(not_shown, 'or')}." if not_shown else ""
+        yield f"It moved more than words usually do {_between(shown)}.{rest}"
+    elif not_shown:
+        yield (
+            f"It did not clearly move more than words usually do {_between(not_shown, 'or')}. "
+            "That is no proof that it stayed the same."
+        )
+    if untested:
+        cause = "there is too little data for a test" if study.controls.shuffles else "the controls are off"
+        yield f"It ranks {untested[0]['rank']:,} for change {_between(untested[:1])}, but {cause}."
+
+
+def _percent(share: float) -> str:
+    return f"{floor(100 * share + 0.5)}%"  # halves go up, as on the pages
+
+
+def _meanings(meaning: Row | None) -> Iterator[str]:
+    if meaning and meaning["later_sense"] is not None:
+        before, after = (
+            f"{_percent(meaning[f'share_{side}'])} in {meaning[f'period_{side}']}" for side in ("from", "to")
+        )
+        yield f"“{meaning['earlier']}” lost ground to “{meaning['later']}”, which rose from {before} to {after}."
+    elif meaning:
+        sides = zip(("earlier", "later"), PAIR, strict=True)
+        places = [f"{meaning[side]} in {meaning[period]}" for side, period in sides if meaning[side]]
+        yield f"It stands more often {', and '.join(places)}."
+
+
+def _other_causes(evidence: Evidence, main: Row) -> Iterator[str]:
+    if main["grammar"]:
+        yield f"It stands {main['grammar']}."
+    if main["cannot_tell_from"]:
+        yield f"The data cannot tell this from the changing mix of {main['cannot_tell_from']}."
+    tried = (row for row in evidence.confounds if _between([row]) == _between([main]))
+    if (holds := [row["column"] for row in tried if row["finding"] == HOLDS]) and not _is_explained(main):
+        yield f"The changing mix of {' or '.join(holds)} does not explain it."
+
+
+def _turns(evidence: Evidence, is_shown: bool) -> Iterator[str]:
+    """The test of a turn asks less than the ranking does: whether anything moved, however little."""
+    if evidence.change_points:
+        years = [
+            "{year} ({year_low} to {year_high})".format(**row)
+            if row["year_low"] < row["year_high"]
+            else str(row["year"])
+            for row in evidence.change_points
+        ]
+        lesser = f", and less strongly in {' and '.join(years[1:])}" if years[1:] else ""
+        if is_shown:
+            yield f"It turned in {years[0]}{lesser}."
+        else:
+            yield f"Read year by year, its use shifted in {years[0]}{lesser}; that may be no more than the usual drift."
+
+
+def _frequency(evidence: Evidence) -> Iterator[str]:
+    for row in [row for row in evidence.vocabulary_change if passes(row)][:1]:
+        yield (
+            "It {verb}: from {count_from:,} in {period_from} to {count_to:,} in {period_to}, or from "
+            "{per_million_from:,.0f} to {per_million_to:,.0f} per million words."
+        ).format(verb=_FREQUENCY_VERBS[row["change"]], **row)
+
+
+def verdict(evidence: Evidence, study: Study, has_ranking: bool) -> list[str]:
+    """The answer in a sentence, and then what bears it out."""
+    main = main_comparison(evidence)
+    if main is None:
+        return [*_without_a_rank(evidence, study, has_ranking), *_frequency(evidence), *_turns(evidence, False)]
+    return [
+        _answer(evidence, main),
+        *(_meanings(meaning_of(evidence, main)) if passes(main) or main["q_value"] is None else ()),
+        *_turns(evidence, passes(main)),
+        *_comparisons(_headline(evidence), study),
+        *_other_causes(evidence, main),
+        *_frequency(evidence),
+    ]
