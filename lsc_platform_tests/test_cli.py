@@ -49,7 +49,7 @@ def test_status_tells_current_stale_and_missing(site):
 
 def test_word_shows_the_evidence_and_suggests_spellings(finished):
     shown = finished.lsc("word", "study", PLANTED.upper())
-    for part in ("more than chance", "Nearest neighbours", "Sense 1", f"[{PLANTED}]", ".txt, 195"):
+    for part in ("more than words usually do", "Nearest neighbours", "Sense 1", f"[{PLANTED}]", ".txt, 195"):
         assert part in shown
     assert "onerror=alert(1)" in finished.lsc("word", "study", "café")
     assert "Did you mean: river" in finished.lsc("word", "study", "rivver", succeeds=False)

@@ -46,7 +46,7 @@ def test_assets_have_inputs_versions_kinds_groups_and_described_checks(presets):
 def test_the_report_follows_only_the_last_assets(presets):
     parents = presets.resolve_asset_graph().get(dg.AssetKey(["demo", "report"])).parent_keys
     last = {"corpus_summary", "neighbours", "wic_evaluation", "proposed_phrases"}
-    last |= {"vocabulary_change", "confounds", "change_points"}
+    last |= {"vocabulary_change", "meanings", "confounds", "change_points"}
     assert {key.path[1] for key in parents} == last | {"study_file"}
 
 

@@ -1,6 +1,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from playwright.sync_api import expect
 from scipy import stats
 
 from lsc_platform.api import open_study
@@ -8,6 +9,7 @@ from lsc_platform.experiments import thesis
 from lsc_platform.experiments.nulls import control_experiment
 from lsc_platform_tests.conftest import SHARED, require
 from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS, TOPIC_WORDS, made_up_text
+from lsc_platform_tests.pages import assert_fits_a_phone_with_legible_charts, listed, opened, report_of
 
 LISTED = {
     "top_content": True,
@@ -93,7 +95,7 @@ def test_a_study_has_only_the_experiments_that_it_can_run(site):
     assert len([name for name in site.planner("eltec").lineage.assets if name.endswith("_experiment")]) == 3
 
 
-def test_all_three_run_on_every_score_with_the_users_tables_and_decisions(site, plain_encoder):
+def test_all_three_run_on_every_score_with_the_users_tables_and_decisions(site, plain_encoder, browser):
     tags = {
         "the": "DET",
         "and": "CCONJ",
@@ -130,6 +132,12 @@ def test_all_three_run_on_every_score_with_the_users_tables_and_decisions(site, 
         etymology={"origin": "Greek", "native": ["Norse"], "table": "origins.csv", "cognates": "sets.csv"},
         controls={"shuffles": 2, "seeds": 1},
     )
+    site.run("wic_pairs")
+    sheet = pl.read_csv(site.root / "results/study/sheets/wic-en-1.csv")
+    judged = sheet.with_columns(
+        judgement=pl.col("word").replace_strict({f"{PLANTED}_noun": "different"}, default="same")
+    )
+    site.write("annotations/study/wic-en-1.csv", judged.write_csv())
     site.run()
     site.assert_columns_are_described()
     assert site.result("origin_experiment").select("method", "words", "other_words").rows() == [
@@ -147,3 +155,17 @@ def test_all_three_run_on_every_score_with_the_users_tables_and_decisions(site, 
     }
     for chart in charts.values():
         chart.to_dict(validate=True)
+
+    with opened(browser, report_of(site)) as page:
+        page.locator("#filters [name=language]").select_option("French")
+        assert listed(page)[0] == f"{PLANTED} noun"
+        page.locator("#list a").first.click()
+        page.get_by_role("listitem").filter(has_text="English").get_by_role("link").click()
+        expect(page.locator("#word h1")).to_have_text(f"{PLANTED} noun English")
+        page.get_by_label("Find a word").fill(PLANTED)
+        assert len(listed(page)) == 2
+        for view in ("methods", f"word/fr/{PLANTED}_noun", "experiments"):
+            assert_fits_a_phone_with_legible_charts(page, view)
+        shown = page.locator("#experiments").inner_text()
+        assert (shown.count("lower means more change"), shown.count("higher means more change")) == (3, 1)
+        expect(page.locator("[data-chart=wic_en]")).to_contain_text("Word-in-Context pairs")

@@ -7,6 +7,7 @@ import pytest
 
 from lsc_platform.api import UserError, open_study
 from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS, TOPIC_WORDS, Site, text_with
+from lsc_platform_tests.pages import assert_fits_a_phone_with_legible_charts, opened, report_of
 
 TURN = 1927
 PERIODS = ["1880-1919", "1940-1979"]  # the turn lies between them
@@ -138,7 +139,7 @@ def test_a_word_that_was_not_ranked_gets_senses_and_a_date_on_demand(speeches):
     assert len({row["sense"] for row in found.sense_shares}) == len({row["sense"] for row in found.sense_examples}) >= 2
     assert set(speeches.results.charts("newcomer")) >= {"sense_timeline", "frequency_timeline"}
     printed = speeches.lsc("word", "study", "newcomer")
-    assert all(part in printed for part in ("It appears: from 0 in", "It turned in 19", "1970-1979", "Sense 2"))
+    assert all(part in printed for part in ("It appears: from 0 in", "its use shifted in 19", "1970-1979", "Sense 2"))
 
 
 def test_a_phrase_is_read_on_demand(speeches):
@@ -238,3 +239,13 @@ def test_each_of_many_groups_is_compared_with_all_others_and_a_tiny_one_is_named
     first = site.result("group_change").filter(method="consensus", rank=1).sort("score", descending=True)
     assert set(first.select("group", "other").rows()) == {(party, "all others") for party in ("Red", "Blue", "Green")}
     assert first.select("group", "word").row(0) == ("Green", "slogan")
+
+
+def test_the_report_shows_groups_new_words_and_what_a_genre_explains(speeches, browser):
+    with opened(browser, report_of(speeches)) as page:
+        assert "explained by genre" in page.locator("#list tr", has_text="habit").inner_text()
+        for view, word in (("groups", "slogan"), ("new", "newcomer")):
+            assert_fits_a_phone_with_legible_charts(page, view)
+            assert page.locator(f"#{view} td.word").first.inner_text() == word
+        assert_fits_a_phone_with_legible_charts(page, "word/en/slogan")
+        assert "Red" in page.locator("#word").inner_text()

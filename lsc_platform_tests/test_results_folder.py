@@ -6,6 +6,7 @@ import pytest
 
 from lsc_platform.api import OutdatedWarning, UserError, open_study
 from lsc_platform.defs.notices import notices
+from lsc_platform.store.results_folder import ResultFile, ResultsFolder
 from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS, made_up_text
 
 SETTINGS = {"sgns": SMALL_SGNS, "controls": {"shuffles": 0}}
@@ -94,3 +95,11 @@ def test_a_file_in_annotations_that_nothing_reads_is_named(site):
     named = [notice.removeprefix(f"Nothing reads {site.root}/annotations/") for notice in notices(site.planner())]
     assert [notice.partition(". ")[0] for notice in named] == unread
     assert "words (1).csv" in site.lsc("status", "study")
+
+
+def test_a_table_that_two_assets_give_in_turn_is_not_taken_for_an_edited_one(tmp_path):
+    folder = ResultsFolder(tmp_path / "results", tmp_path / "ledger.json")
+    for asset in ("senses", "usages"):
+        folder.write(asset, "1", [ResultFile("usages.csv", "1", lambda path, text=asset: path.write_text(text))])
+        folder.withdraw(asset)
+    assert [(path.name, path.read_text()) for path in folder.path.rglob("*.csv")] == [("usages.csv", "senses")]

@@ -12,6 +12,7 @@ from lsc_platform.explorer.live import Live, distinct_names
 
 Wanted = list[tuple[dict[str, str], str]]
 _FIRST_LABELS = 5  # for each sense
+_QUOTED = 25  # characters on each side, in an edit's description
 
 
 def _marked(left: str, target: str, right: str) -> str:
@@ -101,7 +102,7 @@ class Corrections:
             is_merged = new.casefold() in names and new.casefold() != old.casefold()
             new = names[new.casefold()] if is_merged else new
             wanted = [(key, new if name.casefold() == old.casefold() else name) for key, name in rows]
-            return self._save(f"Merged “{old}” into “{new}”" if is_merged else f"Named “{old}” “{new}”", wanted)
+            return self._save(f"Merged “{old}” into “{new}”" if is_merged else f"Renamed “{old}” to “{new}”", wanted)
 
     def move_sentence(self, left: str, target: str, right: str, sense: str) -> Edit | None:
         """A name that no sense has makes a new one."""
@@ -111,8 +112,8 @@ class Corrections:
             labels = self._labels()
             own = labels.get(sentence, [(self._key(sentence=sentence), "")])
             labels[sentence] = [(key, name) for key, _ in own]
-            near = " ".join([*left.split()[-4:], target, *right.split()[:4]])
-            return self._save(f"Moved “… {near} …” to “{name}”", [row for rows in labels.values() for row in rows])
+            near = " ".join(f"{left[-_QUOTED:]}{target}{right[:_QUOTED]}".split())
+            return self._save(f"Moved “…{near}…” to “{name}”", [row for rows in labels.values() for row in rows])
 
     def _save(self, description: str, wanted: Wanted) -> Edit | None:
         if all(name == NONE_OF_THESE for _, name in wanted):

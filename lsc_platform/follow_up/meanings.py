@@ -33,7 +33,9 @@ def short_name() -> pl.Expr:
 
 def by_senses(pairs: pl.DataFrame, shares: pl.DataFrame) -> pl.DataFrame:
     """For each word and pair of periods, the sense that fell most, and the one that rose most with its shares."""
-    named = shares.select("word", "sense", "period", "share", name=short_name())
+    named = shares.select(
+        "word", "sense", "period", "share", name=pl.when(pl.col("name").is_not_null()).then(short_name())
+    )
     before = named.rename({"period": "period_from", "share": "share_from"})
     after = named.select("word", "sense", period_to="period", share_to="share")
     both = pairs.select(_KEY).join(before, on=["word", "period_from"]).join(after, on=["word", "sense", "period_to"])
@@ -49,6 +51,7 @@ def by_senses(pairs: pl.DataFrame, shares: pl.DataFrame) -> pl.DataFrame:
             later_sense=pl.last("sense"),
         )
         .filter(gain >= _LEAST_SHARE_MOVED)
+        .drop_nulls(["earlier", "later"])
         .select(_SCHEMA.names())
     )
 

@@ -10,6 +10,7 @@ import polars as pl
 
 from lsc_platform.compute.arrays import Array
 from lsc_platform.controls.statistics import SIGNIFICANCE, q_values
+from lsc_platform.corpus.catalogue import OTHER_YEARS
 from lsc_platform.follow_up.change_points import CLEAR, Course, date_turns, find_turns
 from lsc_platform.follow_up.documents import units_of
 from lsc_platform.follow_up.drawing import place_within, spread_over_years
@@ -125,12 +126,24 @@ def _with_rising_senses(points: pl.DataFrame, usages: pl.DataFrame, names: pl.Da
     return rising.join(names, on=["word", "sense"], how="left", maintain_order="left")
 
 
-def _first_sample(reading: Reading, uses: pl.DataFrame, count: int) -> pl.DataFrame:
+def _first_sample(uses: pl.DataFrame, count: int) -> pl.DataFrame:
     """Spread over the years, and with each period's first in line, which a leader has had encoded already."""
-    each_period = reading.study.contextual.usages if reading.study.contextual else 0
-    leading = uses.filter(pl.col("period").is_not_null(), place_within("period") < each_period)
+    leading = uses.filter(pl.col("period").is_not_null(), "is_even")
     return pl.concat([spread_over_years(uses, count), leading]).unique(
         ["word", "row"], keep="first", maintain_order=True
+    )
+
+
+def _even_shares(shares: pl.DataFrame, usages: pl.DataFrame) -> pl.DataFrame:
+    """Counted among each period's first in line, since the rest of the sample favours some years."""
+    key = ["word", "sense", "period"]
+    even = usages.filter("is_even").with_columns(pl.col("period").fill_null(OTHER_YEARS))
+    counted = shares.join(
+        even.group_by(key).agg(even=pl.len().cast(pl.Int64)), on=key, how="left", maintain_order="left"
+    )
+    even_usages = pl.col("even").fill_null(0)
+    return counted.with_columns(usages=even_usages, share=even_usages / even_usages.sum().over("word", "period")).drop(
+        "even"
     )
 
 
@@ -144,8 +157,10 @@ def follow(reading: Reading, uses: pl.DataFrame, count: int = LEAST_USAGES) -> T
     settings, units = reading.study.timeline, units_of(reading.index, reading.study.controls.shuffle_by)
     uses = reading.drawing.in_line(uses)
     uses = uses.with_columns(in_year=pl.len().over("word", "year"), unit=units.gather(uses["document"]))
+    each_period = reading.study.contextual.usages if reading.study.contextual else 0
+    uses = uses.with_columns(is_even=pl.col("period").is_null() | (place_within("period") < each_period))
     size = (settings.usages or count) * (1 if reading.study.contextual else _COMPANY_FACTOR)
-    sample = _first_sample(reading, uses, size)
+    sample = _first_sample(uses, size)
     vectors = reading.reader.vectors(sample) if len(sample) else np.empty((0, 1))
     # The test sees only this sample, which no finding has shaped.
     turns = _shown_turns(reading, _courses(sample, vectors, "unit"))
@@ -160,6 +175,7 @@ def follow(reading: Reading, uses: pl.DataFrame, count: int = LEAST_USAGES) -> T
     names, new_senses = NAMES.to_frame(), None
     if reading.study.contextual and len(usages):
         usages, names, new_senses = reading.with_senses(usages, vectors)
+        new_senses = new_senses and new_senses._replace(shares=_even_shares(new_senses.shares, usages))
     else:
         usages = usages.with_columns(sense=pl.lit(None, pl.Int64), typicality=pl.lit(None, pl.Float64))
     points = _with_rising_senses(dates, usages, names).sort("word", -pl.col("strength"), "year")

@@ -11,7 +11,7 @@ import polars.selectors as cs
 from lsc_platform.compute.arrays import unit_rows
 from lsc_platform.contextual.matrices import UsageMatrices
 from lsc_platform.report.maps import neighbour_map, project
-from lsc_platform.report.quotations import EXAMPLES_PER_PERIOD, cited, quoted, random_examples
+from lsc_platform.report.quotations import EXAMPLES_PER_PERIOD, cited, most_typical, quoted, random_examples
 from lsc_platform.report.readings import change_point_reading, in_line_with, with_readings
 from lsc_platform.report.verdict import main_comparison, meaning_of, verdict
 from lsc_platform.sgns.model import load_models
@@ -201,10 +201,7 @@ def _senses(own: Artefacts, words: Sequence[str]) -> Iterator[tuple[str, pl.Data
         usages = block.usages.join(assigned, on=["word", "period", "row"], maintain_order="left")
         # An earlier release's senses do not say which usages are sure.
         sure = usages.filter("is_sure") if "is_sure" in usages.columns else usages
-        typical = sure.filter(
-            pl.col("typicality").rank("ordinal", descending=True).over("word", "sense", "period") == 1
-        )
-        yield "sense_examples", cited(typical, own, "sense")
+        yield "sense_examples", cited(most_typical(sure), own, "sense")
         points = np.concatenate(
             [project(unit_rows(block.vectors[np.r_[*rows.values()]])) for rows in block.groups.values()]
         )

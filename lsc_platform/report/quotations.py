@@ -11,11 +11,22 @@ from lsc_platform.store.artefacts import Artefacts
 EXAMPLES_PER_PERIOD = 4
 _CANDIDATES_PER_EXAMPLE = 3
 _CONTEXT_CHARACTERS = 200
+_READABILITY = 0.05
 # Metadata columns, the best first.
 _TITLES = ("title", "headline", "heading")
 _AUTHORS = ("author", "speaker", "creator", "president_full")
 _LINKS = ("url", "link", "source_url", "permalink", "uri")
 _WEB_ADDRESS = r"(?i)^https?://\S+$"
+
+
+def _is_awkward() -> pl.Expr:
+    return ~pl.col("sentence").str.len_chars().is_between(50, 320)
+
+
+def most_typical(usages: pl.DataFrame) -> pl.DataFrame:
+    """One of each sense in each period. A readable length makes up for a little typicality."""
+    merit = pl.col("typicality") - _READABILITY * _is_awkward()
+    return usages.filter(merit.rank("ordinal", descending=True).over("word", "sense", "period") == 1)
 
 
 def quoted(characters: int = _CONTEXT_CHARACTERS) -> dict[str, pl.Expr]:
@@ -71,9 +82,9 @@ def cited(usages: pl.DataFrame, own: Artefacts, *columns: str) -> pl.DataFrame:
 def random_examples(own: Artefacts, counts: dict[str, int], seed: int) -> pl.DataFrame:
     """So many usages of each word in each period, preferring those of a readable length and of different documents."""
     plan = even_plan(pl.Series(list(counts), dtype=pl.String), _CANDIDATES_PER_EXAMPLE * EXAMPLES_PER_PERIOD)
-    is_awkward, found = ~pl.col("sentence").str.len_chars().is_between(50, 320), []
+    found = []
     for period, text in PeriodText.each(own).items():
-        ordered = text.fetch(text.draw(plan, seed)).sort(is_awkward, maintain_order=True)
+        ordered = text.fetch(text.draw(plan, seed)).sort(_is_awkward(), maintain_order=True)
         varied = ordered.sort(pl.int_range(pl.len()).over("word", "document"), maintain_order=True)
         chosen = varied.filter(pl.int_range(pl.len()).over("word") < pl.col("word").replace_strict(counts))
         found.append(chosen.with_columns(period=pl.lit(period)))

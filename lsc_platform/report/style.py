@@ -23,6 +23,9 @@ METHOD_NAMES = {
     "consensus": "Headline",
     "apd": "APD",
     "prt": "PRT",
+    "amd": "AMD",
+    "samd": "SAMD",
+    "apd3": "APD3",
 }
 _CONFIG: dict[str, Any] = {
     "font": "DejaVu Sans, Verdana, sans-serif",
@@ -58,10 +61,11 @@ def with_sense_labels(base: Chart) -> Chart:
     )
 
 
-def sense_colour() -> Any:
-    """A sense has one colour in every chart, whichever others are in it."""
+def sense_colour(sets_the_scale: bool = True) -> Any:
+    """A sense has one colour in every chart, whichever others are in it. Of several layers, only one may set that."""
     legend = alt.Legend(columns=1, labelLimit=270, labelFontSize=11, symbolOpacity=1, symbolType="circle")
-    return alt.Color("label:N", title=None, legend=legend).scale(range={"field": "colour"})
+    colour = alt.Color("label:N", title=None, legend=legend)
+    return colour.scale(range={"field": "colour"}) if sets_the_scale else colour
 
 
 def finished(chart: Chart, title: str, subtitle: str = "") -> Chart:

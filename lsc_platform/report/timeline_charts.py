@@ -34,7 +34,7 @@ def frequency_timeline(_: list[str]) -> Chart:
 
 
 def sense_timeline(_: list[str]) -> Chart:
-    base, colour = with_sense_labels(_over_years("sense_timeline")), alt.Color("label:N", title=None)
+    base, colour = with_sense_labels(_over_years("sense_timeline")), sense_colour(sets_the_scale=False)
     share = alt.Y("share:Q", title="share of uses").axis(format="%", tickCount=4).scale(domain=[0, 1])
     band = base.mark_area(opacity=0.1).encode(colour, y="share_low:Q", y2="share_high:Q")
     counts = [alt.Tooltip("year_from:Q", title="from"), "usages:Q", alt.Tooltip("sampled:Q", title="of")]

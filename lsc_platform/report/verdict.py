@@ -59,7 +59,7 @@ def why_unranked(counts: Mapping[str, int], study: Study) -> str:
     if not any(counts.get(period) for period in study.periods):
         return "It occurs only outside the study's periods."
     if all(min(counts.get(period, 0) for period in pair) < least for pair in compared_pairs(study.periods)):
-        return f"It is too rare to compare: a rank takes {least} uses in each of two periods."
+        return f"A rank takes {least} uses in each of two periods that are compared, and it has too few."
     if not study.sgns:
         return "It is not among the words that the study reads. To rank it, add it to the targets in [contextual]."
     return "The study has too few frequent words to compare it with, or its min_count in [sgns] leaves it out."
@@ -102,7 +102,7 @@ def _comparisons(rows: list[Row], study: Study) -> Iterator[str]:
         )
     if untested:
         cause = "there is too little data for a test" if study.controls.shuffles else "the controls are off"
-        yield f"It ranks {untested[0]['rank']:,} for change {_between(untested[:1])}, but {cause}."
+        yield f"It is ranked {_between(untested)}, but {cause}."
 
 
 def _percent(share: float) -> str:
@@ -117,7 +117,11 @@ def _meanings(meaning: Row | None) -> Iterator[str]:
         yield f"“{meaning['earlier']}” lost ground to “{meaning['later']}”, which rose from {before} to {after}."
     elif meaning:
         sides = zip(("earlier", "later"), PAIR, strict=True)
-        places = [f"{meaning[side]} in {meaning[period]}" for side, period in sides if meaning[side]]
+        places = [
+            f"near “{meaning[side].removeprefix('near ')}” in {meaning[period]}"
+            for side, period in sides
+            if meaning[side]
+        ]
         yield f"It stands more often {', and '.join(places)}."
 
 

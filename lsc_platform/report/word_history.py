@@ -7,7 +7,7 @@ from lsc_platform.follow_up.reading import Reading
 from lsc_platform.follow_up.series import Step, default_step, frequency_series, share_series
 from lsc_platform.follow_up.timelines import Timelines
 from lsc_platform.report.evidence import Evidence, Rows
-from lsc_platform.report.quotations import EXAMPLES_PER_PERIOD, cited
+from lsc_platform.report.quotations import EXAMPLES_PER_PERIOD, cited, most_typical
 from lsc_platform.report.readings import change_point_reading
 
 
@@ -37,8 +37,7 @@ def add_timeline(evidence: Evidence, reading: Reading, followed: Timelines, by: 
     if followed.new_senses:
         evidence.sense_shares = _rows(followed.new_senses.shares.drop("typical_sentence"))
         usages = followed.usages.with_columns(pl.col("period").fill_null(OTHER_YEARS))
-        typical = usages.sort("typicality", descending=True).unique(["sense", "period"], keep="first")
-        evidence.sense_examples = _rows(cited(typical.sort("sense", "year"), reading.inputs, "sense"))
+        evidence.sense_examples = _rows(cited(most_typical(usages).sort("sense", "year"), reading.inputs, "sense"))
 
 
 def _step(reading: Reading, by: Step | None) -> Step:

@@ -67,9 +67,9 @@ class ResultsFolder:
         """Move its files to `outdated/`, unless the fuller ones of an earlier edition are there."""
         entry = f"{WITHDRAWN}/{asset}"
         if self.files(asset) and entry not in self._ledger:
-            moved = {}
+            moved, there = {}, self.withdrawn_files()  # two assets may take turns in giving one table
             for name, noted in self.files(asset).items():
-                if self._is_ours(name, noted):
+                if self._is_ours(name, noted) and name not in there:
                     target = f"{WITHDRAWN}/{name}"
                     self._set_aside_if_edited(target, None)
                     (self.path / target).parent.mkdir(parents=True, exist_ok=True)

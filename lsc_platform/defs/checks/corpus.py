@@ -84,10 +84,10 @@ def documents_are_in_the_periods(found: Collection) -> Finding:
 
 @warning_check
 def documents_have_their_rows(found: Collection) -> Finding:
-    """Each document has a row in the table that is joined to its source."""
+    """A table that is joined to most of a source's documents has a row for each. One with fewer is a selection."""
     listed = found.catalogue.filter("wanted", part=0)
     has_row = pl.col("metadata").str.contains(f'"{JOINED}"', literal=True)
-    lacking = listed.filter(has_row.any().over("source"), ~has_row)["name"]
+    lacking = listed.filter(has_row.mean().over("source") > 0.5, ~has_row)["name"]
     return Finding(
         lacking.is_empty(),
         f"{len(lacking):,} documents have no row in the joined table: {', '.join(lacking[:5]) or 'none'}.",

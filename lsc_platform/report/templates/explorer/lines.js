@@ -40,9 +40,10 @@ function lineOf(usage, { language, sense_names: names }) {
 views.lines = async ({ filters }, isCurrent) => {
   await offerLineFilters();
   chosenIn(linesForm, filters);
-  const results = fill(linesForm.nextElementSibling);
+  const results = linesForm.nextElementSibling;
+  if (results.dataset.address !== location.hash) fill(results, filters.query && note(filters.sense ? "Reading each sentence's sense…" : "Searching…"));
+  results.dataset.address = location.hash;
   if (!filters.query) return "Sentences";
-  fill(results, note(filters.sense ? "Reading each sentence's sense…" : "Searching…"));
   const found = await ask("/lines", { query: filters }).catch((error) => ({ error }));
   if (!isCurrent()) return;
   const saveAll = () => request("/lines.csv", { query: filters }).then(async (response) => save("lines.csv", await response.blob()), (error) => tell(error.message));

@@ -14,7 +14,8 @@ source.pack = async (name) => (await request(`/packs/${name}`)).text();
 
 // What is stored comes at once. What has to be read from the corpus follows.
 source.evidence = async (language, word, isCurrent) => {
-  const query = { language, word };
+  const query = { language, word }, isShown = byId("word").hasChildNodes();
+  if (isShown) return ask("/word", { query: { ...query, read: true } }); // after an edit, the page stays until then
   const stored = await ask("/word", { query });
   if (!stored.is_unread) return stored;
   const showRead = (evidence) => isCurrent() && showEvidence(evidence);

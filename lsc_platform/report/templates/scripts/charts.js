@@ -1,11 +1,12 @@
 const AXIS_ROOM = 64;
+const ERRORS_ONLY = 1; // Vega would warn of each word that has no turn to draw
 
 async function draw(figure, spec, name) {
   const room = figure.parentElement.clientWidth - AXIS_ROOM;
   const mayNarrow = typeof spec.width === "number" && !spec.usermeta?.keepsWidth;
   const fitted = mayNarrow ? { ...spec, width: Math.min(spec.width, room) } : spec;
   const drawing = el("div", { class: "drawing", tabindex: "0" });
-  const options = { renderer: "svg", actions: false, defaultStyle: false };
+  const options = { renderer: "svg", actions: false, defaultStyle: false, logLevel: ERRORS_ONLY };
   const saveAs = (kind) => async () => {
     const { view } = await window.vegaEmbed(el("div"), structuredClone(spec), options); // at its full size
     save(`${name}.${kind}`, await view.toImageURL(kind, kind === "png" ? 3 : 1));

@@ -9,7 +9,7 @@ function el(tag, attributes = {}, ...children) {
 }
 
 function fill(element, ...children) {
-  element.replaceChildren(...children.flat(Infinity).filter((child) => typeof child === "string" || child instanceof Node));
+  element.replaceChildren(...children.flat(Infinity).filter((child) => (child && typeof child === "string") || child instanceof Node));
   return element;
 }
 

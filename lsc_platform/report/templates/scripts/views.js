@@ -29,6 +29,7 @@ async function arrive() {
   if (!isTyping) searchBox.value = filters.find ?? "";
   const { top = 0, followed } = history.state ?? {};
   if (view === "word") fill(byId("word"));
+  byId("message").hidden = true;
   if (!(await showView())) return;
   window.scrollTo(0, top);
   const link = [...byId(view).querySelectorAll("a")].find((each) => each.getAttribute("href") === followed);

@@ -1,4 +1,4 @@
-const RAW_NAMES = { cosine_similarity: "SGNS cosine", apd: "APD", prt: "PRT", amd: "AMD", samd: "SAMD", apd3: "APD3" };
+const RAW_NAMES = { cosine_similarity: "SGNS cosine", ...settings.methodNames };
 
 function groupSection({ group_change: compared = [], group_senses: shares }) {
   const rows = compared.filter((row) => row.method === "consensus");
