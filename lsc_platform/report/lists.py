@@ -47,17 +47,12 @@ def ranking_rows(artefacts: Artefacts, ranked: pl.DataFrame) -> pl.DataFrame:
     return rows.select(pl.col(name) if name in rows.columns else pl.lit(None).alias(name) for name in _RANKING_COLUMNS)
 
 
-def _unflagged(table: pl.DataFrame, artefacts: Artefacts) -> pl.DataFrame:
-    flags = artefacts.result("noise_flags")
-    return table if flags is None else table.join(flags, on=["language", "word"], how="anti", maintain_order="left")
-
-
 def new_and_lost(artefacts: Artefacts) -> pl.DataFrame:
     """The leading words whose frequency changed, of each kind."""
     table = artefacts.result("vocabulary_change")
     if table is None:
         return pl.DataFrame(schema=dict.fromkeys(_KEY, pl.String))
-    shown = _unflagged(table.filter(pl.col("q_value") < SIGNIFICANCE), artefacts)
+    shown = table.filter(pl.col("q_value") < SIGNIFICANCE)
     return shown.filter(pl.int_range(pl.len()).over("language", *PAIR, "change") < _MAX_FOLLOW_UP_ROWS)
 
 
