@@ -1,8 +1,6 @@
 import os
 import shutil
 import subprocess
-from importlib.util import find_spec
-from pathlib import Path
 
 import pytest
 from filelock import FileLock
@@ -10,13 +8,11 @@ from hypothesis import settings
 
 from lsc_platform.compute.processes import collect_garbage_seldom
 from lsc_platform.compute.workers import Workers
-from lsc_platform_tests.corpora import PLANTED, SMALL_SGNS, TOPIC_WORDS, Site
-from lsc_platform_tests.encoders import save_tiny_encoder, save_tiny_sense_encoder
+from lsc_platform_tests.support.corpora import MARKUP, PLANTED, SMALL_SGNS, TOPIC_WORDS, Site
+from lsc_platform_tests.support.encoders import save_tiny_encoder, save_tiny_sense_encoder
+from lsc_platform_tests.support.needs import SHARED, require
 
-CHECKOUT = Path(__file__).parents[1]
-SHARED = CHECKOUT.parent / "shared"
 LONGEST_FILES = {f"test_{name}" for name in ("cluster", "faults", "freshness", "parity", "statuses", "ui", "upgrade")}
-MARKUP = "<img src=x onerror=alert(1)></script><b>bold</b>"
 
 collect_garbage_seldom()
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -28,21 +24,6 @@ for name in ("LSC_DATA", "LSC_DEVICE", "LSC_WORKERS", "LSC_CLUSTER", "DAGSTER_HO
 def pytest_collection_modifyitems(items):
     """The longest files start first, or one process would end with them while the other idles."""
     items.sort(key=lambda item: item.path.stem not in LONGEST_FILES)
-
-
-def require(found, reason):
-    """Skip for lack of something, except in CI, where everything must run."""
-    if not found:
-        (pytest.fail if os.environ.get("LSC_TEST_EVERYTHING") else pytest.skip)(reason)
-    return found
-
-
-def require_gensim():
-    require(find_spec("gensim"), "needs `make gensim`")
-
-
-def require_pipeline(name):
-    require(find_spec(name), f"needs the spaCy pipeline {name}")
 
 
 @pytest.fixture(scope="session")

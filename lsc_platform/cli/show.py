@@ -6,6 +6,7 @@ import polars.selectors as cs
 from lsc_platform.api import Results
 from lsc_platform.cli.printing import print_table, say
 from lsc_platform.errors import UserError
+from lsc_platform.study.periods import PAIR
 
 # What a terminal has room for. Other tables show all their columns.
 _COLUMNS = {
@@ -23,7 +24,7 @@ _COLUMNS = {
     ],
     "group_change": ["rank", "word", "score", "q_value", "count", "other_count"],
 }
-_HEADINGS = ("language", "period_from", "period_to", "group", "other", "method")
+_HEADINGS = ("language", *PAIR, "group", "other", "method")
 
 
 def _filtered(table: pl.DataFrame, name: str, where: dict[str, list[str]]) -> pl.DataFrame:

@@ -8,6 +8,7 @@ from lsc_platform.defs.planner import Planner
 from lsc_platform.defs.shown import Shown
 from lsc_platform.follow_up.findings import ranking_with_findings
 from lsc_platform.store.artefacts import Artefacts
+from lsc_platform.study.periods import PAIR
 
 _TOP_WORDS = 20
 
@@ -50,7 +51,7 @@ def _print_top(language: str, own: Artefacts) -> None:
     ranked, points = ranking_with_findings(own), own.result("change_points")
     if ranked.is_empty():
         return
-    earlier, later = ranked.select("period_from", "period_to").row(0)
+    earlier, later = ranked.select(*PAIR).row(0)
     shown = ranked.filter(~pl.col("set_apart"), method="consensus", period_from=earlier, period_to=later).head(
         _TOP_WORDS
     )

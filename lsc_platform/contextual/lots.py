@@ -7,17 +7,11 @@ import numpy as np
 import polars as pl
 
 from lsc_platform.compute.arrays import Array
+from lsc_platform.compute.splitmix import mixed
 from lsc_platform.lexicon.word_ids import WordIds
 
 NOT_WANTED = -1
 _OWN_BITS = np.uint64(0xFFFF)
-
-
-def _mixed(values: Array) -> Array:
-    """SplitMix64's finaliser. Unlike a library's hash, it is the same in every release."""
-    values = (values ^ (values >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    values = (values ^ (values >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.asarray(values ^ (values >> np.uint64(31)))
 
 
 @dataclass(frozen=True)
@@ -58,11 +52,11 @@ def lots_of(rows: Array, starts: Callable[[str], Array], contents: list[str], se
     digests = np.array([int(content[:16], 16) for content in contents], np.uint64)
     document_starts = starts("document")
     document = np.searchsorted(document_starts, rows, side="right") - 1
-    document_lots, document_start = _mixed(digests ^ np.uint64(seed))[document], document_starts[document]
-    own = _mixed(document_lots + (rows - document_start).astype(np.uint64))
+    document_lots, document_start = mixed(digests ^ np.uint64(seed))[document], document_starts[document]
+    own = mixed(document_lots + (rows - document_start).astype(np.uint64))
     if not by_sentence:
-        return own
+        return np.asarray(own)
     sentence_starts = starts("sentence")
     sentence_start = sentence_starts[np.searchsorted(sentence_starts, rows, side="right") - 1]
-    shared = _mixed(_mixed(document_lots) + (sentence_start - document_start).astype(np.uint64))
+    shared = mixed(mixed(document_lots) + (sentence_start - document_start).astype(np.uint64))
     return np.asarray((shared & ~_OWN_BITS) | (own & _OWN_BITS))

@@ -90,48 +90,74 @@ def _fit_prior(variances: Array, freedom: Array, log_counts: Array) -> _Prior:
     return _Prior(np.exp(trend + special.digamma(half) - np.log(half)), 2 * half)
 
 
-def _control_pair(replicas: pl.DataFrame) -> pl.DataFrame:
-    real = ~pl.col("shuffled")
-    parts = [part for part in replicas.partition_by("shuffled", "replica") if len(part) >= _MIN_WORDS]
-    if sum(part["shuffled"][0] for part in parts) < 2:
-        return _SCHEMA.to_frame()
-    residual = pl.col("residual")
-    words = (
-        pl.concat(map(_given_frequency, parts))
+def _by_word(replicas: list[pl.DataFrame]) -> pl.DataFrame:
+    """Steps 1 and 2: each word's `excess`, and how its residual varies among the `shuffles` and among the `seeds`."""
+    residual, is_real = pl.col("residual"), ~pl.col("shuffled")
+    return (
+        pl.concat(map(_given_frequency, replicas))
         .group_by("word", *PAIR, maintain_order=True)
         .agg(
-            excess=residual.filter(real).mean() - residual.filter("shuffled").mean().fill_null(0),
-            variance=residual.filter("shuffled").var(),
-            shuffles=pl.sum("shuffled"),
-            seeds=real.sum(),
-            seed_variance=residual.filter(real).var().fill_null(0),
-            log_count=pl.col("log_count").filter(real).first(),
-            cosine_similarity=pl.col("cosine_similarity").filter(real).mean(),
+            excess=(residual.filter(is_real).mean() - residual.filter("shuffled").mean().fill_null(0)).fill_null(0),
+            variance=residual.filter("shuffled").var().fill_null(0),
+            shuffles=pl.sum("shuffled").cast(pl.Float64),
+            seeds=is_real.sum().cast(pl.Float64),
+            seed_variance=residual.filter(is_real).var().fill_null(0),
+            log_count=pl.col("log_count").filter(is_real).first().fill_null(0),
+            cosine_similarity=pl.col("cosine_similarity").filter(is_real).mean(),
             null_cosine=pl.col("cosine_similarity").filter("shuffled").mean(),
         )
     )
-    # A word of very few documents is missing from a period in most shuffles. It keeps a score, but is not tested.
-    is_tested = (words["shuffles"] >= 2).to_numpy()
-    excess, variance, shuffles, seeds, seed_variance, log_count = (
-        words[name].fill_null(0).to_numpy().astype(float)
-        for name in ("excess", "variance", "shuffles", "seeds", "seed_variance", "log_count")
-    )
-    own_freedom = np.maximum(shuffles - 1, 0)
-    prior = _fit_prior(variance, own_freedom, log_count)
+
+
+@dataclass(frozen=True)
+class _Null:
+    """Of each word."""
+
+    variance: Array
+    freedom: Array
+    least_variance: float  # that a word is scored by
+
+
+def _moderated(words: pl.DataFrame) -> _Null:
+    """Step 3: the mean of a word's own variance and its peers', each weighted by its degrees of freedom."""
+    own_variance, own_freedom = words["variance"].to_numpy(), np.maximum(words["shuffles"].to_numpy() - 1, 0)
+    prior = _fit_prior(own_variance, own_freedom, words["log_count"].to_numpy())
     freedom = prior.freedom + own_freedom
-    moderated = (prior.freedom * prior.variance + own_freedom * variance) / freedom
-    # A shuffle's variance includes the trainer's own noise, which averaging over seeds has reduced.
-    from_seeds = min(1.0, seed_variance[is_tested].mean() / max(variance[is_tested].mean(), 1e-12))
-    is_tested = is_tested & (len(words) >= _MIN_WORDS_FOR_A_TEST)
-    error = np.sqrt(moderated * (1 + 1 / np.where(is_tested, shuffles, np.nan) - from_seeds * (1 - 1 / seeds)))
+    variance = (prior.freedom * prior.variance + own_freedom * own_variance) / freedom
+    return _Null(variance, freedom, float(np.quantile(prior.variance, _LEAST_VARIANCE_QUANTILE)))
+
+
+def _standard_errors(words: pl.DataFrame, null: _Null) -> Array:
+    """Of the excess: the real corpus's own variance, and that of the shuffles' mean. NaN where there is no test.
+
+    A shuffle's variance includes the trainer's noise, which averaging over seeds has reduced in the real corpus.
+    """
+    if len(words) < _MIN_WORDS_FOR_A_TEST:
+        return np.full(len(words), np.nan)
+    # A word of very few documents is missing from a period in most shuffles.
+    is_tested = pl.col("shuffles") >= 2
+    seed_variance, variance = words.filter(is_tested).select("seed_variance", "variance").mean().row(0)
+    trainers_share = min(1.0, seed_variance / max(variance, 1e-12))
+    of_the_real = 1 - trainers_share * (1 - 1 / pl.col("seeds"))
+    factor = words.select(pl.when(is_tested).then(of_the_real + 1 / pl.col("shuffles"))).to_series()
+    return np.asarray(np.sqrt(null.variance * factor.to_numpy()))
+
+
+def _control_pair(replicas: pl.DataFrame) -> pl.DataFrame:
+    usable = [part for part in replicas.partition_by("shuffled", "replica") if len(part) >= _MIN_WORDS]
+    if sum(part["shuffled"][0] for part in usable) < 2:
+        return _SCHEMA.to_frame()
+    words = _by_word(usable)
+    null, excess = _moderated(words), words["excess"].to_numpy()
+    error = _standard_errors(words, null)
+    margin = stats.t.ppf(0.975, null.freedom) * error
     # The commonest words have so little noise that a slight shift of style would put them first.
-    usual = np.sqrt(np.maximum(moderated, np.quantile(prior.variance, _LEAST_VARIANCE_QUANTILE)))
-    margin = stats.t.ppf(0.975, freedom) * error
+    unit = np.sqrt(np.maximum(null.variance, null.least_variance))
     tested = words.with_columns(
-        score=excess / usual,
-        score_low=(excess - margin) / usual,
-        score_high=(excess + margin) / usual,
-        p_value=stats.t.sf(excess / error, freedom),
+        score=excess / unit,
+        score_low=(excess - margin) / unit,
+        score_high=(excess + margin) / unit,
+        p_value=stats.t.sf(excess / error, null.freedom),
     )
     return tested.select(_SCHEMA.names()).fill_nan(None)
 

@@ -11,6 +11,7 @@ from lsc_platform.corpus.document import nfc
 from lsc_platform.errors import UserError
 from lsc_platform.files.tables import read_rows
 from lsc_platform.files.text import read_lines
+from lsc_platform.study.periods import PAIR
 
 
 @dataclass(frozen=True)
@@ -79,7 +80,7 @@ def read_dwug(folder: Path, max_usages: int | None = None, seed: int = 0) -> Dwu
             f"{statistics}: no row compares two of the groupings {periods}. Use the set as it was published."
         )
     columns = {
-        **dict.fromkeys(("word", "period_from", "period_to"), pl.String),
+        **dict.fromkeys(("word", *PAIR), pl.String),
         "graded": pl.Float64,
         "binary": pl.Boolean,
     }

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import polars as pl
 
-from lsc_platform.controls.statistics import spearman
+from lsc_platform.controls.statistics import SIGNIFICANCE, spearman
 from lsc_platform.corpus.tagsets import to_upos
 from lsc_platform.errors import UserError
 from lsc_platform.evaluation.scores import classification
@@ -28,29 +28,30 @@ def _number(text: str, where: str) -> float:
     return value
 
 
+def _read_table(path: Path) -> pl.DataFrame:
+    rows = []
+    columns = {"word": ["word", "lemma", "target"], "graded": ["graded", "score", "change_graded"]}
+    for line, cells in read_rows(path, columns):
+        where = f"{path}, line {line}"
+        binary = read_yes_no(cells["binary"], where) if cells.get("binary") else None
+        rows.append((cells["word"], _number(cells["graded"], where), binary))
+    return pl.DataFrame(rows, schema=_SCHEMA, orient="row")
+
+
+def _read_truth(path: Path) -> dict[str, float]:
+    scores = {}
+    for number, line in enumerate(read_lines(path), 1):
+        if line.strip():
+            word, _, value = line.partition("\t")
+            scores[word] = _number(value.strip(), f"{path}, line {number}")
+    return scores
+
+
 def read_gold(path: Path) -> pl.DataFrame:
+    """A table, or a folder as SemEval-2020 published it."""
     if not path.is_dir():
-        rows = [
-            (
-                cells["word"],
-                _number(cells["graded"], where),
-                read_yes_no(cells["binary"], where) if cells.get("binary") else None,
-            )
-            for line, cells in read_rows(
-                path, {"word": ["word", "lemma", "target"], "graded": ["graded", "score", "change_graded"]}
-            )
-            for where in [f"{path}, line {line}"]
-        ]
-        return pl.DataFrame(rows, schema=_SCHEMA, orient="row")
-    graded, binary = (
-        {
-            word: _number(value.strip(), f"{truth}, line {number}")
-            for number, line in enumerate(read_lines(truth), 1)
-            if line.strip()
-            for word, _, value in [line.partition("\t")]
-        }
-        for truth in (path / "truth" / "graded.txt", path / "truth" / "binary.txt")
-    )
+        return _read_table(path)
+    graded, binary = (_read_truth(path / "truth" / name) for name in ("graded.txt", "binary.txt"))
     rows = [
         (word, graded[word], bool(binary[word]) if word in binary else None)
         for word in read_words(path / "targets.txt")
@@ -79,7 +80,7 @@ def evaluate(gold: pl.DataFrame, scores: pl.DataFrame) -> dict[str, float | str 
     both = gold.join(scores, on="word", how="left", maintain_order="left")
     scored = both.drop_nulls("score")
     labelled = scored.with_columns(
-        said=pl.coalesce(pl.col("q_value") < 0.05, pl.col("score") > pl.mean("score"))
+        said=pl.coalesce(pl.col("q_value") < SIGNIFICANCE, pl.col("score") > pl.mean("score"))
     ).drop_nulls("binary")
     rho, p_value = spearman(scored["score"], scored["graded"])
     return {

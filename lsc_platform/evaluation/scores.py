@@ -1,8 +1,12 @@
 """Scores against gold data."""
 
+import warnings
+
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import stats
+
+from lsc_platform.compute.arrays import Array
 
 BOOTSTRAP_DRAWS = 2_000
 
@@ -28,12 +32,19 @@ def classification(truth: ArrayLike, predicted: ArrayLike) -> dict[str, float | 
     }
 
 
+def _rank_correlation(first: Array, second: Array, axis: int) -> Array:
+    ranks = stats.rankdata(first, axis=axis), stats.rankdata(second, axis=axis)
+    return np.asarray(stats.pearsonr(*ranks, axis=axis).statistic)
+
+
 def spearman_interval(first: ArrayLike, second: ArrayLike, seed: int = 0) -> tuple[float, float] | None:
     """A 95% percentile interval for Spearman's rho, by resampling the pairs."""
     pairs = np.array([first, second], float)
-    drawn = pairs[:, np.random.default_rng(seed).integers(pairs.shape[1], size=(BOOTSTRAP_DRAWS, pairs.shape[1]))]
-    ranks = stats.rankdata(drawn[:, np.ptp(drawn, axis=2).all(axis=0)], axis=2)
-    if not ranks.size:
+    if pairs.shape[1] < 2 or not np.ptp(pairs, axis=1).all():
         return None
-    low, high = np.quantile(stats.pearsonr(*ranks, axis=1).statistic, [0.025, 0.975])
+    with warnings.catch_warnings(action="ignore"):  # a draw of equal values has no rho, and is left out
+        drawn = stats.bootstrap(
+            pairs, _rank_correlation, paired=True, n_resamples=BOOTSTRAP_DRAWS, method="percentile", rng=seed
+        )
+    low, high = np.nanquantile(drawn.bootstrap_distribution, [0.025, 0.975])
     return float(low), float(high)

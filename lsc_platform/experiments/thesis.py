@@ -12,11 +12,12 @@ import polars as pl
 
 from lsc_platform.controls import statistics
 from lsc_platform.corpus.tagsets import CLOSED_CLASSES, OPEN_CLASSES
+from lsc_platform.study.periods import PAIR
 
 Tables = dict[str, pl.DataFrame]
 Experiment = Callable[[pl.DataFrame], Tables]
 
-SCORE_KEYS = ["method", "period_from", "period_to"]
+SCORE_KEYS = ["method", *PAIR]
 # The share of the ranking by which one language must lie from all others to stand out.
 STANDS_OUT_BY = 0.4
 _ESTIMATES = dict.fromkeys(("effect", "p_value", "effect_given_frequency", "p_given_frequency"), pl.Float64)

@@ -144,7 +144,7 @@ class Live(Results):
                 return None
             # A word that the study has followed gets the same sample, so that only its labels make a difference.
             is_followed = Timelines.stored(own, [word]) is not None
-            count = usages_for(int(own.one("change_points").record.metadata["words"])) if is_followed else LEAST_USAGES
+            count = usages_for(own.one("change_points").facts["words"]) if is_followed else LEAST_USAGES
             found = follow(reading, reading.uses([word]), count)
         self._timelines[language, word] = labels, found
         return found

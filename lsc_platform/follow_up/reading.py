@@ -77,7 +77,7 @@ class Reading:
             return "aligned_sgns" in self.inputs
         if "senses" not in self.inputs or not self.inputs.one("senses").table_path("inventories").exists():
             return False
-        noted, checkpoint = self.inputs.all("usage_matrices")[0].record.metadata, self.encoder.checkpoint
+        noted, checkpoint = self.inputs.all("usage_matrices")[0].facts, self.encoder.checkpoint
         return (noted["revision"], noted["precision"]) == (checkpoint.release, checkpoint.precision)
 
     def uses(self, entries: list[str]) -> pl.DataFrame:

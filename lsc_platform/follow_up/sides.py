@@ -58,7 +58,8 @@ def comparisons(index: Index, settings: Groups, controls: Controls) -> tuple[lis
     documents = documents.with_columns(stretch=_stretch(max(documents["period"].n_unique(), 1)))
     documents = documents.with_columns(stratum=pl.struct("period", "stretch", "held").rank("dense"))
     found = []
-    for group, other in [(groups[0], groups[1])] if len(groups) == 2 else [(group, THE_REST) for group in groups]:
+    opposed = [(groups[0], groups[1])] if len(groups) == 2 else [(group, THE_REST) for group in groups]
+    for group, other in opposed:
         side = (
             pl.when(pl.col("value") == group)
             .then(pl.lit(group))

@@ -16,6 +16,7 @@ from lsc_platform.follow_up.documents import units_of
 from lsc_platform.follow_up.drawing import place_within, spread_over_years
 from lsc_platform.follow_up.reading import NAMES, NewSenses, Reading
 from lsc_platform.store.artefacts import Artefacts
+from lsc_platform.study.periods import PAIR
 
 LEAST_USAGES, _MOST_USAGES, _USAGES_IN_ALL = 160, 480, 16_000
 _MARGIN = 2  # years beyond a turn's first interval that are read again
@@ -53,8 +54,8 @@ def leading_words(ranked: pl.DataFrame, count: int, targets: list[str]) -> list[
     passes = pl.col("q_value") < SIGNIFICANCE if ranked["q_value"].count() else pl.lit(True)
     is_target = pl.col("word").is_in(targets)
     leaders = ranked.filter(is_target | (passes & ~pl.col("set_apart")), method="consensus")
-    widest = pl.struct("period_from", "period_to").rle_id() == 0  # it comes first, and gets half of the places
-    place = pl.when(widest).then("rank").otherwise(pl.col("rank") * pl.struct("period_from", "period_to").n_unique())
+    widest = pl.struct(*PAIR).rle_id() == 0  # it comes first, and gets half of the places
+    place = pl.when(widest).then("rank").otherwise(pl.col("rank") * pl.struct(*PAIR).n_unique())
     return leaders.sort(~is_target, place, "word")["word"].unique(maintain_order=True)[:count].to_list()
 
 

@@ -46,7 +46,7 @@ def _contextual_scores(inputs: Artefacts) -> pl.DataFrame:
         sizes = sizes.join(inputs.table("contextual_controls"), on=["word", *PAIR])
         sizes = sizes.select("word", *PAIR, pl.col("size") * pl.col("share_within"))
     else:
-        scores = untested(raw.table(), "contextual", pl.col(str(raw.record.metadata["default metric"])))
+        scores = untested(raw.table(), "contextual", pl.col(raw.facts["default metric"]))
     return scores.join(sizes, on=["word", *PAIR], maintain_order="left")
 
 

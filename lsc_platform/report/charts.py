@@ -4,10 +4,11 @@ import altair as alt
 import polars as pl
 
 from lsc_platform.report.style import BLUE, GREY, METHOD_NAMES, ORANGE, Chart, finished, rows
+from lsc_platform.study.periods import PAIR
 
 _MAX_POINTS = 2_500
 _TOP_WORDS = 15
-_PAIR = pl.format("{} → {}", "period_from", "period_to").alias("periods")
+_PERIODS = pl.format("{} → {}", *PAIR).alias("periods")
 
 
 def _thinned(points: pl.DataFrame) -> pl.DataFrame:
@@ -27,7 +28,9 @@ def corpus_chart(summary: pl.DataFrame) -> Chart:
 
 def cosine_histogram(change: pl.DataFrame) -> Chart:
     counted = (
-        change.group_by(_PAIR, cosine=(pl.col("cosine_similarity") * 50).round() / 50).len().sort("periods", "cosine")
+        change.group_by(_PERIODS, cosine=(pl.col("cosine_similarity") * 50).round() / 50)
+        .len()
+        .sort("periods", "cosine")
     )
     lines = alt.Chart(rows(counted), width=420, height=200).mark_line(interpolate="step")
     encoded = lines.encode(
@@ -113,7 +116,7 @@ def agreement_scatter(scores: pl.DataFrame) -> Chart:
 def top_words_chart(ranked: pl.DataFrame) -> Chart:
     """The head of the first ranking in the table."""
     head = ranked.row(0, named=True)
-    top = ranked.filter(**{key: head[key] for key in ("method", "period_from", "period_to")}).head(_TOP_WORDS)
+    top = ranked.filter(**{key: head[key] for key in ("method", *PAIR)}).head(_TOP_WORDS)
     base = alt.Chart(rows(top.select("word", "score", "score_low", "score_high", "q_value"))).encode(
         alt.Y("word:N", sort=top["word"].to_list(), title=None)
     )

@@ -6,6 +6,7 @@ import altair as alt
 import polars as pl
 
 from lsc_platform.report.style import METHOD_NAMES, Chart, finished, rows
+from lsc_platform.study.periods import PAIR
 
 _SIMILARITY = "similarity (higher is more stable)"
 _MIN_WORDS_FOR_A_MEAN = 3
@@ -73,7 +74,7 @@ _FIGURES = {
 def experiment_charts(experiment: str, tables: Mapping[str, pl.DataFrame]) -> dict[str, Chart]:
     """An experiment's figures by name, for each method, SGNS first."""
     source, draw = _FIGURES[experiment]
-    groups = tables[source].partition_by("method", "period_from", "period_to", as_dict=True)
+    groups = tables[source].partition_by("method", *PAIR, as_dict=True)
     return {
         f"{name}_{method}_{earlier}_{later}": chart
         for (method, earlier, later), table in sorted(groups.items(), key=lambda group: group[0][0] != "sgns")

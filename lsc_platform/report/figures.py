@@ -42,11 +42,10 @@ def agreement(study: Study, own: Artefacts) -> pl.DataFrame:
         "apd": "APD",
         "prt": "PRT",
     }
-    rows = [
-        (names[first], names[second], len(both), spearman(both[first], both[second])[0])
-        for first, second in combinations(scores.columns[1:], 2)
-        for both in [scores.drop_nulls([first, second])]
-    ]
+    rows = []
+    for first, second in combinations(scores.columns[1:], 2):
+        both = scores.drop_nulls([first, second])
+        rows.append((names[first], names[second], len(both), spearman(both[first], both[second])[0]))
     return pl.DataFrame(rows, schema=["score", "against", "words", "spearman"], orient="row")
 
 
@@ -57,7 +56,7 @@ def _frequency_figure(study: Study, own: Artefacts) -> Chart:
         return charts.sgns_frequency_scatter(cosines.join(ranked, on="word", how="semi", maintain_order="left"))
     counts = own.table("lemma_lists").select("word", count="mean_count")
     # The null has only these two metrics.
-    metric = "prt" if own.one("contextual_change").record.metadata["default metric"] == "prt" else "apd"
+    metric = "prt" if own.one("contextual_change").facts["default metric"] == "prt" else "apd"
     real, null = (
         None
         if table is None
@@ -75,7 +74,8 @@ def _language_figures(study: Study, own: Artefacts, language: str) -> dict[str, 
         f"top_words_{language}": charts.top_words_chart(own.table("ranked_change")),
         f"change_by_frequency_{language}": _frequency_figure(study, own),
     }
-    if {"sgns", "contextual"} <= set((scores := scores_by_method(study, own)).columns):
+    scores = scores_by_method(study, own)
+    if {"sgns", "contextual"} <= set(scores.columns):
         figures[f"methods_{language}"] = charts.agreement_scatter(scores.drop_nulls(["sgns", "contextual"]))
     return figures
 

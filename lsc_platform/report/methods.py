@@ -13,14 +13,16 @@ from lsc_platform.ranking.consensus import contextual_leads
 from lsc_platform.report.references import REFERENCES, Reference
 from lsc_platform.report.templating import templates
 from lsc_platform.store.artefacts import Artefacts
+from lsc_platform.study.languages import base_code
 from lsc_platform.study.schema import Study
 
 
 def language_name(language: str) -> str:
     """In English, or else its code. A suffix is kept, as it tells two of a study's languages apart."""
-    code, _, suffix = language.partition("_")
-    name = Locale("en").languages.get(code)
-    return language if name is None else f"{name} ({suffix})" if suffix else str(name)
+    name = Locale("en").languages.get(base_code(language))
+    if name is None:
+        return language
+    return str(name) if language == base_code(language) else f"{name} ({language})"
 
 
 def library_versions(study: Study) -> dict[str, str]:

@@ -21,7 +21,7 @@ def with_readings(ranked: pl.DataFrame, has_controls: bool) -> pl.DataFrame:
     """Add `reading`: one sentence on what a row of the ranking says."""
     if "moved" not in ranked.columns:  # stored by an earlier release
         ranked = ranked.with_columns(**dict.fromkeys(("moved", "grammar"), pl.lit(None, pl.String)))
-    between = pl.format("between {} and {}", "period_from", "period_to")
+    between = pl.format("between {} and {}", *PAIR)
     is_consensus, is_real = pl.col("method") == "consensus", pl.col("q_value") < SIGNIFICANCE
     subject = (
         pl.when(pl.col("method") == "sgns").then(pl.lit("The company it keeps")).otherwise(pl.lit("The way it is used"))

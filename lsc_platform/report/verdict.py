@@ -152,7 +152,7 @@ def _turns(evidence: Evidence, is_shown: bool) -> Iterator[str]:
 
 
 def _frequency(evidence: Evidence) -> Iterator[str]:
-    for row in [row for row in evidence.vocabulary_change if passes(row)][:1]:
+    if row := next(filter(passes, evidence.vocabulary_change), None):
         yield (
             "It {verb}: from {count_from:,} in {period_from} to {count_to:,} in {period_to}, or from "
             "{per_million_from:,.0f} to {per_million_to:,.0f} per million words."

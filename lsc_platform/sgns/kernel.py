@@ -7,6 +7,7 @@ import numpy as np
 from numba import njit
 
 from lsc_platform.compute.arrays import Array
+from lsc_platform.compute.splitmix import INCREMENT, mixed
 from lsc_platform.sgns.lanes import WIDTH, load, multiply_add, prefetch, spread, store, total
 
 START_RATE, END_RATE = 0.025, 0.0001
@@ -14,15 +15,7 @@ _MAX_DOT = 6
 _SIGMOID = (1 / (1 + np.exp(-np.linspace(-_MAX_DOT, _MAX_DOT, 1001)))).astype(np.float32)
 _PER_UNIT = np.float32(1000 / (2 * _MAX_DOT))
 _LOW, _HIGH = np.uint64(0xFFFFFFFF), np.uint64(32)
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-
-
-@njit(inline="always")
-def _mix(state: np.uint64) -> np.uint64:
-    """SplitMix64: random bits from a counter."""
-    state = (state ^ (state >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    state = (state ^ (state >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return state ^ (state >> np.uint64(31))
+_mix = njit(inline="always")(mixed)
 
 
 @njit(cache=True)
@@ -167,18 +160,18 @@ def train_epoch(
     drawn = np.zeros(negatives * 512, np.int64)
     first = refill_at = len(drawn) - negatives
     for slot in range(first, len(drawn)):
-        state += _GOLDEN
+        state += INCREMENT
         drawn[slot] = _draw(noise, _mix(state)) * stride
     for number in range(len(starts) - 1):
         length = 0
         for position in range(starts[number], starts[number + 1]):
-            state += _GOLDEN
+            state += INCREMENT
             sentence[length] = ids[position] * stride
             length += (_mix(state) & _LOW) <= keep_below[ids[position]]
         for position in range(length):
             progress = (starts[number] + position) / len(ids)
             rate = np.float32(rate_from + (rate_to - rate_from) * progress)
-            state += _GOLDEN
+            state += INCREMENT
             reach = 1 + int(np.int64(((_mix(state) >> _HIGH) * np.uint64(window)) >> _HIGH))
             centre = sentence[position]
             for other in range(max(0, position - reach), min(length, position + reach + 1)):
@@ -188,7 +181,7 @@ def train_epoch(
                     for slot in range(negatives):
                         drawn[slot] = drawn[first + slot]
                     for slot in range(negatives, len(drawn)):
-                        state += _GOLDEN
+                        state += INCREMENT
                         drawn[slot] = _draw(noise, _mix(state)) * stride
                     first = 0
                 word = sentence[other]

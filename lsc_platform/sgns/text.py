@@ -19,14 +19,15 @@ class TrainingText:
     starts: Array  # of each sentence in `ids`, and then its length
 
 
+def _counted(selection: Selection, starts: Array, ends: Array) -> pl.DataFrame:
+    words = selection.source.words()
+    return words.to_frame().with_columns(count=_count(selection.source.ids(), starts, ends, len(words)))
+
+
 def training_text(selections: Sequence[Selection], min_count: int, seed: int) -> TrainingText:
     """The selected sentences in a seeded random order, without punctuation and rare words."""
     spans = [selection.spans() for selection in selections]
-    counted = [
-        words.to_frame().with_columns(count=_count(selection.source.ids(), *span, len(words)))
-        for selection, span in zip(selections, spans, strict=True)
-        for words in [selection.source.words()]
-    ]
+    counted = [_counted(selection, *span) for selection, span in zip(selections, spans, strict=True)]
     vocabulary = (
         pl.concat(counted).group_by("word").sum()
         .filter(pl.col("count") >= min_count).sort("count", "word", descending=[True, False])

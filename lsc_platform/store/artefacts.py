@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
 from pydantic import BaseModel
 
+from lsc_platform.files.writing import read_json
+
 CHART = "chart.png"
+FACTS = "facts.json"
 RESULT_FILES = "results"
 
 
@@ -57,6 +60,11 @@ class Artefact:
     def table(self, name: str | None = None) -> pl.DataFrame:
         """The table named after the asset, or another one that it stores."""
         return pl.read_parquet(self.table_path(name), glob=False)
+
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What its step noted for later ones. The first release kept that among the metadata."""
+        return read_json(self.path / FACTS) or self.record.metadata
 
     @property
     def result_files(self) -> list[str]:

@@ -10,7 +10,7 @@ from pydantic import ValidationError
 
 from lsc_platform.files.digests import digest, file_digest
 from lsc_platform.files.writing import files_under, read_json, write_json
-from lsc_platform.store.artefacts import CHART, Check, Record
+from lsc_platform.store.artefacts import CHART, FACTS, Check, Record
 from lsc_platform.store.watching import Stamp, stamp
 
 _RECORD = "record.json"
@@ -23,7 +23,8 @@ class Output:
 
     results: dict[str, pl.DataFrame] = field(default_factory=dict)  # also published as CSV and Parquet
     tables: dict[str, pl.DataFrame] = field(default_factory=dict)
-    metadata: dict[str, int | float | str] = field(default_factory=dict)
+    facts: dict[str, int | str] = field(default_factory=dict)  # for later steps to read, and shown as metadata too
+    metadata: dict[str, int | float | str] = field(default_factory=dict)  # only shown, and no part of the version
     checks: list[Check] = field(default_factory=list)
     chart: Any = None  # for the UI
 
@@ -31,13 +32,15 @@ class Output:
 def seal(folder: Path, output: Output, fingerprint: str, cached: list[str]) -> Record:
     for name, table in (output.results | output.tables).items():
         table.rechunk().write_parquet(folder / f"{name}.parquet")
+    if output.facts:
+        write_json(folder / FACTS, output.facts)
     sizes = {path.relative_to(folder).as_posix(): path.stat().st_size for path in files_under(folder)}
     record = Record(
         fingerprint=fingerprint,
         version=_version(folder, sizes, output.checks),
         sizes=sizes,
         results=list(output.results),
-        metadata=output.metadata,
+        metadata=output.metadata | output.facts,
         checks=output.checks,
         cached=cached,
     )

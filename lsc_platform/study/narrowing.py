@@ -5,9 +5,10 @@ Its step sees nothing else, so it cannot depend on a setting that its fingerprin
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
-from pydantic import BaseModel
+from pydantic import BaseModel, create_model
 from pydantic_core import to_jsonable_python
 
 from lsc_platform.study.schema import Study
@@ -16,6 +17,13 @@ from lsc_platform.study.schema import Study
 def narrow(study: Study, paths: Iterable[str], language: str | None) -> tuple[Study, Any]:
     """The narrowed study, and the same settings as plain values."""
     return _narrow(study, [path.replace("*", language or "*").split(".") for path in paths])
+
+
+@cache
+def _without_defaults(model: type[BaseModel]) -> type[BaseModel]:
+    """A subclass that fills in nothing, so that reading a setting which it was not given is an error."""
+    required: dict[str, Any] = dict.fromkeys(model.model_fields, Any)
+    return create_model(model.__name__, __base__=model, __cls_kwargs__={"defer_build": True}, **required)
 
 
 def _narrow(value: Any, paths: list[list[str]]) -> tuple[Any, Any]:
@@ -29,7 +37,5 @@ def _narrow(value: Any, paths: list[list[str]]) -> tuple[Any, Any]:
     parts = {key: _narrow(children[key], rest) for key, rest in deeper.items()}
     narrowed: Any = {key: part[0] for key, part in parts.items()}
     if isinstance(value, BaseModel):
-        kept, narrowed = narrowed, value.model_copy()
-        vars(narrowed).clear()
-        vars(narrowed).update(kept)
+        narrowed = _without_defaults(type(value)).model_construct(**narrowed)
     return narrowed, {key: part[1] for key, part in parts.items()}

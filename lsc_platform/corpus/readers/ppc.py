@@ -90,7 +90,8 @@ def _read_utterances(path: Path, encoding: str) -> list[_Utterance]:
         division, parent = division + (element.getparent() is not parent), element.getparent()
         text = nfc(text_of(element))
         utterances.append(_Utterance(text, element.get("who", ""), division, is_note=not text))
-        if (length := length + len(text)) > MAX_DOCUMENT_CHARACTERS:
+        length += len(text)
+        if length > MAX_DOCUMENT_CHARACTERS:
             raise too_long(path)
     # The brackets decide, since in 1919 who="#komentarz" also marks whole speeches. A note may take two <u>.
     for first in (number for number, each in enumerate(utterances) if each.text.startswith("(")):

@@ -32,7 +32,7 @@ def concordance(step: Step) -> Output:
 
     texts, tokenised = (step.inputs.by_period(name) for name in ("corpus", "tokens"))
     parts = [Part(period, texts[period].path, tokenised[period].path) for period in texts]
-    others = [item.path for item in step.inputs.all("other_years") if item.record.metadata["documents"]]
+    others = [item.path for item in step.inputs.all("other_years") if item.facts["documents"]]
     parts += [Part(None, path / "corpus", path / "tokens") for path in others]
     tables = write_index(step, parts, wording_of(step), step.out)
     documents = tables["documents"]

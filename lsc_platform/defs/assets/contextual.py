@@ -84,6 +84,8 @@ def usage_matrices(step: Step) -> Output:
             "usages encoded now": found.newly_encoded,
             "dimensions": found.dimensions,
             "model": checkpoint.location if is_on_hub else settings_of(step).model,
+        },
+        facts={
             "revision": checkpoint.release,
             "precision": checkpoint.precision or "",
             "pooling": found.geometry.pooling,
@@ -114,6 +116,7 @@ def contextual_change(step: Step) -> Output:
     tables = change_tables(change, METRICS, metric)
     return Output(
         results={name: step.labelled(table) for name, table in tables.items()},
-        metadata={"words": change["word"].n_unique(), "default metric": metric},
+        facts={"default metric": metric},
+        metadata={"words": change["word"].n_unique()},
         chart=metric_scatter(tables["contextual_change"]),
     )

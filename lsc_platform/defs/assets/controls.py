@@ -41,7 +41,8 @@ def sgns_replicas(step: Step) -> Output:
     table, trained = replicate(step, step.inputs, units, settings, controls, seed)
     return Output(
         tables={"sgns_replicas": step.labelled(table)},
-        metadata={"models trained now": trained, "shuffled": units.name},
+        metadata={"models trained now": trained},
+        facts={"shuffled": units.name},
         checks=[whole_documents_are_shuffled(units.name, controls.shuffle_by)],
     )
 
@@ -53,7 +54,7 @@ def sgns_controls(step: Step) -> Output:
     from lsc_platform.report.charts import sgns_frequency_scatter
 
     replicas = step.inputs.one("sgns_replicas")
-    table = control_sgns(replicas.table()).with_columns(shuffled=pl.lit(replicas.record.metadata["shuffled"]))
+    table = control_sgns(replicas.table()).with_columns(shuffled=pl.lit(replicas.facts["shuffled"]))
     return Output(
         results={"sgns_controls": step.labelled(table)},
         metadata={"words": table["word"].n_unique()},
@@ -92,6 +93,7 @@ def contextual_controls(step: Step) -> Output:
     return Output(
         results={"contextual_controls": step.labelled(tested.with_columns(shuffled=pl.lit(units.name)))},
         tables={"null": step.labelled(null)},
-        metadata={"words": tested["word"].n_unique(), "shuffled": units.name},
+        metadata={"words": tested["word"].n_unique()},
+        facts={"shuffled": units.name},
         checks=[whole_documents_are_shuffled(units.name, controls.shuffle_by), usual_drift_is_known(tested, usual)],
     )

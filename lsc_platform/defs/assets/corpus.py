@@ -76,11 +76,13 @@ def tokens(step: Step) -> Output:
     documents = step.inputs.table("corpus")
     faulty = documents.filter(pl.col("annotation_fault") != "", settings.annotator == "source")
     return Output(
-        metadata={
+        facts={
             "tokens": counts.tokens,
             "annotator": annotator.content or "source",
-            "documents annotated now": counts.documents_annotated_now,
             ANNOTATED_TOKENS: counts.from_annotator,
+        },
+        metadata={
+            "documents annotated now": counts.documents_annotated_now,
             "documents whose own annotation is unusable": len(faulty),
             "documents with the source's lemmas only": counts.documents_without_annotator,
         },
@@ -106,8 +108,8 @@ def other_years(step: Step) -> Output:
     from lsc_platform.corpus.tokenising import write_other_years
 
     if OUTSIDE not in step.inputs.all("corpus")[0].table("left_out")["reason"]:
-        return Output(metadata={"documents": 0})
+        return Output(facts={"documents": 0})
     states = step.sightings[sources.texts].files
     return Output(
-        metadata={"documents": write_other_years(step, step.study, step.language, states, _cache(step), step.out)}
+        facts={"documents": write_other_years(step, step.study, step.language, states, _cache(step), step.out)}
     )

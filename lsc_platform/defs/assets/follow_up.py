@@ -151,7 +151,8 @@ def change_points(step: Step) -> Output:
             name: step.labelled(table) for name, table in {"change_points": found.change_points, **series}.items()
         },
         tables={"usages": found.usages, "names": found.names},
-        metadata={"words": uses["word"].n_unique(), "usages": len(found.usages), "changes": len(found.change_points)},
+        facts={"words": uses["word"].n_unique()},
+        metadata={"usages": len(found.usages), "changes": len(found.change_points)},
         checks=[
             timeline_words_occur([word for word in settings.words if reading.uses([word]).is_empty()], step.language)
         ],

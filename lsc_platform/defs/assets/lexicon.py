@@ -81,28 +81,27 @@ def word_ids(step: Step) -> Output:
 )
 def corpus_summary(step: Step) -> Output:
     """Documents, sentences and words in each period, and all that is left out."""
+    from lsc_platform.lexicon.word_ids import WordIds
     from lsc_platform.report.charts import corpus_chart
 
-    def counts(asset: str, name: str) -> list[int]:
-        return [int(item.record.metadata[name]) for item in step.inputs.all(asset)]
-
-    periods = list(step.inputs.by_period("corpus"))
+    counts = [item.table() for item in step.inputs.all("frequencies")]
     sizes = {
-        "period": periods,
-        "documents": counts("corpus", "documents"),
-        "tokens": counts("frequencies", "words"),
-        "sentences": counts("word_ids", "sentences"),
-        "distinct_words": counts("frequencies", "distinct words"),
+        "period": list(step.inputs.by_period("corpus")),
+        "documents": [item.table()["whole"].n_unique() for item in step.inputs.all("corpus")],
+        "tokens": [int(words["count"].sum()) for words in counts],
+        "sentences": [len(WordIds(item.path).starts("sentence")) - 1 for item in step.inputs.all("word_ids")],
+        "distinct_words": [len(words) for words in counts],
     }
     summary = step.labelled(pl.DataFrame(sizes))
     lists = {name: step.labelled(step.inputs.all("corpus")[0].table(name)) for name in ("left_out", "boilerplate")}
-    annotated = zip(periods, counts("tokens", ANNOTATED_TOKENS), counts("tokens", "tokens"), strict=True)
+    annotated = {
+        period: item.facts[ANNOTATED_TOKENS] / max(item.facts["tokens"], 1)
+        for period, item in step.inputs.by_period("tokens").items()
+    }
     return Output(
         results={"corpus_summary": summary, **lists},
         metadata={"tokens": int(summary["tokens"].sum()), "documents left out": len(lists["left_out"])},
-        checks=[
-            annotators_are_mixed_alike({period: part / max(whole, 1) for period, part, whole in annotated}),
-        ],
+        checks=[annotators_are_mixed_alike(annotated)],
         chart=corpus_chart(summary),
     )
 
