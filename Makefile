@@ -1,5 +1,6 @@
-PYTHON ?= python$(shell cat .python-version)
+VERSION := $(shell cat .python-version)
 CONDA ?= $(firstword $(shell for name in micromamba mamba conda; do command -v $$name || true; done))
+IS_SUPPORTED = -c 'import sys; sys.exit(sys.version.split(".")[:2] != "$(VERSION)".split("."))'
 BIN = .venv/bin
 SITE_PACKAGES = -c 'import sysconfig; print(sysconfig.get_path("purelib"))'
 
@@ -25,16 +26,25 @@ gensim: | .venv/created
 	@test -n "$(CONDA)" || { echo "This needs micromamba, mamba or conda. Install one of them."; exit 1; }
 	rm -rf .venv/gensim
 	$(CONDA) create --quiet --yes --prefix "$$PWD/.venv/gensim" --override-channels -c conda-forge --no-deps \
-		"gensim=4.4.0=py$(subst .,,$(shell cat .python-version))*"
+		"gensim=4.4.0=py$(subst .,,$(VERSION))*"
 	dirname "$$(find "$$PWD/.venv/gensim" -type d -path '*/site-packages/gensim')" \
 		> "$$($(BIN)/python $(SITE_PACKAGES))/gensim.pth"
 
 # The XL-Lexeme authors' package, for the parity test and the benchmarks.
 peers: .peers/installed
 
+# With the first Python of the right version: the one named as PYTHON=..., one on the PATH, uv's, or a new one from conda-forge.
 .venv/created: .python-version
-	@command -v $(PYTHON) >/dev/null || { echo "This needs $(PYTHON), the newest that Dagster runs on. Install it, or name it: make PYTHON=/path/to/python"; exit 1; }
-	$(PYTHON) -m venv --clear .venv
+	@for python in $(PYTHON) python$(VERSION) python3 python "$$(uv python find $(VERSION) 2>/dev/null)" .python/bin/python; do \
+		if "$$python" $(IS_SUPPORTED) 2>/dev/null; then exec "$$python" -m venv --clear .venv; fi; \
+	done; \
+	if [ -z "$(CONDA)" ]; then \
+		echo "This needs Python $(VERSION), the newest that Dagster runs on. Install it from python.org, with uv (uv python install $(VERSION)), or install micromamba; then run this again."; \
+		exit 1; \
+	fi; \
+	echo "No Python $(VERSION) was found, so one is taken from conda-forge into .python/."; \
+	$(CONDA) create --quiet --yes --prefix "$$PWD/.python" --override-channels -c conda-forge "python=$(VERSION)" && \
+	.python/bin/python -m venv --clear .venv
 	touch $@
 
 .venv/installed: .venv/created pyproject.toml constraints.txt
@@ -48,7 +58,7 @@ peers: .peers/installed
 
 # It borrows PyTorch and the other large libraries from .venv.
 .peers/installed: benchmarks/peers/requirements.txt .venv/installed
-	$(PYTHON) -m venv --clear .peers
+	$(BIN)/python -m venv --clear .peers
 	.peers/bin/pip install --quiet --no-deps -r $<
 	$(BIN)/python $(SITE_PACKAGES) > "$$(.peers/bin/python $(SITE_PACKAGES))/borrowed.pth"
 	touch $@
