@@ -112,7 +112,7 @@ class Verification:
         with atomic(self.folder.studies / f"{self.manifest.study}.toml") as partial:
             partial.write_text(tomlkit.dumps(settings), encoding="utf-8")
 
-    def altered_files(self) -> list[str]:
+    def _altered_files(self) -> list[str]:
         """Those of the archive that were changed, added or removed after the export."""
         found = {
             path.relative_to(self._unpacked).as_posix(): contents.sha256(path) for path in files_under(self._unpacked)
@@ -136,7 +136,7 @@ class Verification:
 
     def differences_in_inputs(self) -> Differences:
         """What may explain a difference in the results."""
-        altered, now = self.altered_files(), versions_in_use(self.study, self.folder)
+        altered, now = self._altered_files(), versions_in_use(self.study, self.folder)
         found = [("archive", f"altered since its export: {_some(altered)}")] if altered else []
         if contents.CHECKSUMS not in altered:
             found += self._corpus_differences()
@@ -150,7 +150,7 @@ class Verification:
         return found
 
     def recompute(self, device: str | None, workers: int | None, cluster: str | None) -> dict[str, str | None]:
-        """For each of the archive's tables, how the recomputed one differs, or None."""
+        """For each table, how the recomputed one differs, or None."""
         planner = Planner(self.study, self.folder)
         run_now(planner, None, device, workers, cluster)
         archived = sorted((self._unpacked / contents.TABLES).glob("*.csv"))
@@ -165,4 +165,5 @@ class Verification:
                 found[path.stem] = "The study no longer gives this table."
             except pl.exceptions.PolarsError:
                 found[path.stem] = "The archive's table is no CSV as it was exported."
-        return found
+        new = (path.stem for path in self.folder.results(self.manifest.study).glob("*.csv") if path.stem not in found)
+        return found | dict.fromkeys(sorted(new), "The archive lacks this table.")

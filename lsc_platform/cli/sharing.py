@@ -49,7 +49,7 @@ def verify(
     workers: WorkersOption = None,
     cluster: ClusterOption = None,
 ) -> None:
-    """Recompute an archive's study from the corpus, and say what differs. Exits with 1 if a result does."""
+    """Recompute an archive's study from the corpus, and say what differs. Exits with 1 if a file or a result does."""
     from lsc_platform.archive.verifying import Verification
     from lsc_platform.cli.printing import print_table, say
 
@@ -61,5 +61,5 @@ def verify(
     differing = [(name, how) for name, how in tables.items() if how]
     print_table("Tables that differ", ["table", "how"], differing)
     say(f"\n{len(tables) - len(differing)} of {len(tables)} tables are the same.", "bold")
-    if differing or verification.altered_files():
+    if differing or any(what in ("archive", "corpus") for what, _ in causes):
         raise typer.Exit(1)

@@ -217,6 +217,8 @@ _BY_ASSET = {
         "later_sense": "The rising sense's number.",
         "share_from": "The rising sense's share in the earlier period.",
         "share_to": "Its share in the later period.",
+        "sample_from": "The usages that the earlier share is of.",
+        "sample_to": "The usages that the later share is of.",
     },
     "confounds": {
         "column": "A metadata column whose mix differs between the periods.",

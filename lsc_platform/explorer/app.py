@@ -15,6 +15,7 @@ from lsc_platform.explorer.corrections import Corrections
 from lsc_platform.explorer.guard import guard
 from lsc_platform.explorer.journal import Edit
 from lsc_platform.explorer.site import Site
+from lsc_platform.files.digests import digest
 from lsc_platform.files.faults import as_user_error
 from lsc_platform.files.spreadsheets import write_csv
 from lsc_platform.report.payload import as_shown
@@ -41,6 +42,7 @@ class Move(OfAWord):
     target: str
     right: str
     sense: SenseName
+    is_new: bool = False
 
 
 def _explained(_: Request, error: Exception) -> Response:
@@ -106,8 +108,19 @@ def _add_editing_routes(app: FastAPI, site: Site) -> None:
     @app.get("/edits")
     def edits() -> dict[str, Any]:
         live = site.current().live
-        listed = [edit.model_dump(exclude={"changes"}) | {"state": state} for edit, state in live.journal.edits()]
-        return {"edits": listed, "folder": live.journal.folder, "version": live.version, "caveats": live.caveats}
+        faults, listed = live.faults(), []
+        try:
+            listed = [edit.model_dump(exclude={"changes"}) | {"state": state} for edit, state in live.journal.edits()]
+        except UserError as error:
+            faults = faults or [str(error)]
+        return {
+            "edits": listed,
+            "folder": live.journal.folder,
+            "faults": faults,
+            "is_outdated": bool(live.caveats) or live.has_new_labels(),
+            "version": live.version,
+            "settings": digest(live.study.model_dump(mode="json")),
+        }
 
     @app.post("/verdicts")
     def give_verdict(given: Verdict) -> dict[str, Any]:
@@ -119,7 +132,7 @@ def _add_editing_routes(app: FastAPI, site: Site) -> None:
 
     @app.post("/moves")
     def move_sentence(given: Move) -> dict[str, Any]:
-        return _made(corrections(given).move_sentence(given.left, given.target, given.right, given.sense))
+        return _made(corrections(given).move_sentence(given.left, given.target, given.right, given.sense, given.is_new))
 
     @app.post("/edits/{number}/undo")
     def undo(number: int) -> dict[str, Any]:

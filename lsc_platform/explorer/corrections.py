@@ -10,7 +10,7 @@ from lsc_platform.errors import UserError
 from lsc_platform.explorer.journal import Edit, key_of
 from lsc_platform.explorer.live import Live, distinct_names
 
-Wanted = list[tuple[dict[str, str], str]]
+Rows = list[tuple[dict[str, str], str]]  # by their keys, with their values
 _FIRST_LABELS = 5  # for each sense
 _QUOTED = 25  # characters on each side, in an edit's description
 
@@ -47,7 +47,7 @@ class Corrections:
     def give_verdict(self, verdict: str) -> Edit | None:
         """An empty one takes it back."""
         self._require_word()
-        wanted: Wanted = []
+        wanted: Rows = []
         with self.live.journal.lock:
             for _, cells in self.live.journal.rows("words"):
                 key = key_of("words", cells)
@@ -58,7 +58,7 @@ class Corrections:
                 "words", self.language, self.word, description, wanted or [(self._key(), verdict)]
             )
 
-    def _in_place_of(self, key: dict[str, str], before: str, verdict: str) -> Wanted:
+    def _in_place_of(self, key: dict[str, str], before: str, verdict: str) -> Rows:
         """A row without a language speaks for all that have the word, and the others must keep its verdict."""
         sharing = [
             code for code, forms in self.live.forms.items() if code != self.language and self.word in forms["word"]
@@ -67,9 +67,9 @@ class Corrections:
             return [(key, verdict)]
         return [(key, ""), (self._key(), verdict), *((key | {"language": code}, before) for code in sharing)]
 
-    def _labels(self) -> dict[str, list[tuple[dict[str, str], str]]]:
+    def _labels(self) -> dict[str, Rows]:
         """The key and sense of its rows, by their sentences. A word without any gets its senses' most typical ones."""
-        path, found = self.live.journal.path_of("senses"), dict[str, Wanted]()
+        path, found = self.live.journal.path_of("senses"), dict[str, Rows]()
         labels = labelled_rows(path, self.language, self.live.forms[self.language])[0] if path.exists() else []
         for label in labels:
             if label.word == self.word:
@@ -98,24 +98,32 @@ class Corrections:
             rows = [row for rows in self._labels().values() for row in rows]
             names = {name.casefold(): name for _, name in rows}
             if old.casefold() not in names or old == NONE_OF_THESE:
-                raise UserError(f"{self.word} has no sense “{old}” any more; it may have been edited elsewhere.")
+                raise self._is_gone(old)
             is_merged = new.casefold() in names and new.casefold() != old.casefold()
             new = names[new.casefold()] if is_merged else new
-            wanted = [(key, new if name.casefold() == old.casefold() else name) for key, name in rows]
-            return self._save(f"Merged “{old}” into “{new}”" if is_merged else f"Renamed “{old}” to “{new}”", wanted)
+            wanted = [(key, new) for key, name in rows if name.casefold() == old.casefold()]
+            return self._save(
+                f"Merged “{old}” into “{new}”" if is_merged else f"Renamed “{old}” to “{new}”", wanted, rows
+            )
 
-    def move_sentence(self, left: str, target: str, right: str, sense: str) -> Edit | None:
-        """A name that no sense has makes a new one."""
+    def move_sentence(self, left: str, target: str, right: str, sense: str, is_new: bool) -> Edit | None:
         self._require_word()
         sentence, name = _marked(left, target, right), sense_name(sense)
         with self.live.journal.lock:
             labels = self._labels()
-            own = labels.get(sentence, [(self._key(sentence=sentence), "")])
-            labels[sentence] = [(key, name) for key, _ in own]
+            rows = [row for own in labels.values() for row in own]
+            if not is_new and name.casefold() not in {NONE_OF_THESE, *(each.casefold() for _, each in rows)}:
+                raise self._is_gone(name)
+            keys = [key for key, _ in labels.get(sentence, [])] or [self._key(sentence=sentence)]
             near = " ".join(f"{left[-_QUOTED:]}{target}{right[:_QUOTED]}".split())
-            return self._save(f"Moved “…{near}…” to “{name}”", [row for rows in labels.values() for row in rows])
+            return self._save(f"Moved “…{near}…” to “{name}”", [(key, name) for key in keys], rows)
 
-    def _save(self, description: str, wanted: Wanted) -> Edit | None:
-        if all(name == NONE_OF_THESE for _, name in wanted):
+    def _is_gone(self, sense: str) -> UserError:
+        return UserError(f"Nothing was saved: {self.word} has no sense “{sense}” any more. It was edited elsewhere.")
+
+    def _save(self, description: str, wanted: Rows, labels: Rows) -> Edit | None:
+        """`labels` are all of the word's, which the file may not have yet."""
+        others = [row for row in labels if row[0] not in [key for key, _ in wanted]]
+        if all(name == NONE_OF_THESE for _, name in (*wanted, *others)):
             raise UserError(f"{self.word} would be left without a sense. Label a sentence with one first.")
-        return self.live.journal.make("senses", self.language, self.word, description, wanted)
+        return self.live.journal.make("senses", self.language, self.word, description, wanted, labels)

@@ -5,7 +5,7 @@ moment, so that what another tab or a spreadsheet has saved meanwhile stays.
 """
 
 import json
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -27,6 +27,7 @@ from lsc_platform.ranking.ordering import VERDICT_COLUMNS
 Table = Literal["words", "senses"]
 # "replaced" by a later edit, or "overwritten" from outside, as when a spreadsheet saves its older copy.
 State = Literal["in effect", "undone", "replaced", "overwritten"]
+Wanted = Sequence[tuple[dict[str, str], str]]  # rows by their keys, with their values
 _JOURNAL = ".edits.json"
 
 
@@ -51,6 +52,7 @@ class Change(BaseModel):
     key: dict[str, str]
     before: str  # empty where there was no such row
     after: str
+    is_filler: bool = False  # the edit only needed the row to be there
 
     @property
     def row(self) -> str:
@@ -66,6 +68,7 @@ class Edit(BaseModel):
     description: str
     changes: list[Change]
     is_undone: bool = False
+    is_made_again: bool = False  # as a later edit, which is listed in its place
 
 
 _EDITS = TypeAdapter(list[Edit])
@@ -115,6 +118,8 @@ class Journal:
         found: list[tuple[Edit, State]] = []
         edited_later: set[tuple[Table, str]] = set()
         for edit in reversed(edits):
+            if edit.is_made_again and edit.is_undone:
+                continue
             if edit.is_undone:
                 found.append((edit, "undone"))
                 continue
@@ -127,15 +132,16 @@ class Journal:
         return found
 
     def make(
-        self, table: Table, language: str, word: str, description: str, wanted: list[tuple[dict[str, str], str]]
+        self, table: Table, language: str, word: str, description: str, wanted: Wanted, fillers: Wanted = ()
     ) -> Edit | None:
-        """Give the rows with these keys these values. None if they have them already."""
+        """Give the rows with these keys these values, and add the `fillers` that are absent. None if all is so."""
         with self._editing() as edits:
-            values = self._values(table)
-            changes = {
-                _identity(key): Change(key=key, before=values.get(_identity(key), ""), after=value)
-                for key, value in wanted
-            }
+            values, changes = self._values(table), dict[str, Change]()
+            for key, value in fillers:
+                if _identity(key) not in values:
+                    changes[_identity(key)] = Change(key=key, before="", after=value, is_filler=True)
+            for key, value in wanted:
+                changes[_identity(key)] = Change(key=key, before=values.get(_identity(key), ""), after=value)
             real = [change for change in changes.values() if change.before != change.after]
             if not real:
                 return None
@@ -166,13 +172,18 @@ class Journal:
             edits[number - 1].is_undone = True
 
     def make_again(self, number: int) -> Edit | None:
-        """As a new edit, which can be undone in its turn. Rows that later edits have set stay as those left them."""
+        """As a new edit, which can be undone in its turn. An overwritten one spares the rows that later edits set."""
         with self.lock:
             edit, _ = self._find(number)
             later = [each for each in self._read()[number:] if each.table == edit.table and not each.is_undone]
             spared = set() if edit.is_undone else {change.row for each in later for change in each.changes}
-            wanted = [(change.key, change.after) for change in edit.changes if change.row not in spared]
-            return self.make(edit.table, edit.language, edit.word, edit.description, wanted)
+            kept = [change for change in edit.changes if change.row not in spared]
+            wanted = [(change.key, change.after) for change in kept if not change.is_filler]
+            in_order = [(change.key, change.after) for change in kept if change.after]
+            made = self.make(edit.table, edit.language, edit.word, edit.description, wanted, in_order)
+            with self._editing() as edits:
+                edits[number - 1].is_made_again = True
+            return made
 
     def _find(self, number: int) -> tuple[Edit, State]:
         found = next((each for each in self.edits() if each[0].number == number), None)
@@ -180,7 +191,7 @@ class Journal:
             raise UserError(f"There is no edit {number}. Reload the page.")
         return found
 
-    def _set(self, table: Table, wanted: list[tuple[dict[str, str], str]]) -> None:
+    def _set(self, table: Table, wanted: Wanted) -> None:
         layout, path = _LAYOUTS[table], self.path_of(table).resolve()
         before = path.read_bytes() if path.exists() else None
         rows: dict[str, list[Row]] = {}

@@ -34,7 +34,8 @@ class Query(BaseModel):
 def page_of_lines(live: Live, query: Query) -> dict[str, Any]:
     """With the counts of all matches. A line can be labelled if it is one word's, whose senses are known."""
     found = query.search(live)
-    hits = found.hits.slice(query.page * LINES_PER_PAGE, LINES_PER_PAGE)
+    page = min(query.page, max(len(found.hits) - 1, 0) // LINES_PER_PAGE)
+    hits = found.hits.slice(page * LINES_PER_PAGE, LINES_PER_PAGE)
     own_words = found.index.uses_at(hits["row"].to_numpy()).select("word", own_extent="extent")
     usages = found.index.usages(hits.drop("word").hstack(own_words))
     usages = usages.with_columns(word=pl.when(pl.col("extent") == pl.col("own_extent")).then("word"))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
 import polars as pl
 
@@ -21,6 +21,7 @@ from lsc_platform.corpus.catalogue import OTHER_YEARS
 from lsc_platform.errors import UserError
 from lsc_platform.explorer.journal import Journal, Table
 from lsc_platform.files.digests import digest, file_digest
+from lsc_platform.files.finding import visible_files
 from lsc_platform.follow_up.meanings import by_senses, short_name
 from lsc_platform.follow_up.reading import NAMES, Reading
 from lsc_platform.follow_up.sense_filter import with_sense
@@ -84,40 +85,64 @@ class Live(Results):
 
     @property
     def version(self) -> str:
-        """Changes with the results and with the verdicts, so that a page knows when its lists are old."""
-        verdicts = self.journal.path_of("words")
-        return digest(self._artefacts.one("report").record.version, verdicts.exists() and file_digest(verdicts))
+        """Changes with the results and with the user's tables, so that a page knows when it is old."""
+        tables = sorted(visible_files(self.journal.folder))
+        return digest(self._artefacts.one("report").record.version, [file_digest(path) for path in tables])
 
     @cached_property
     def forms(self) -> dict[str, pl.DataFrame]:
         return {language: forms_of(self._artefacts.of(language)) for language in self.study.languages}
 
-    def _check(self, table: Table, path: Path) -> None:
-        for language, forms in self.forms.items():
-            (read_verdicts if table == "words" else read_labels)(path, language, forms)
+    def _check(self, table: Table, path: Path) -> list[str]:
+        """Raises if a run could not read the table. Gives its entries that are no word of any language."""
+        read = read_verdicts if table == "words" else read_labels
+        return sorted(set.intersection(*(set(read(path, code, forms)[1]) for code, forms in self.forms.items())))
+
+    def faults(self) -> list[str]:
+        """What is wrong with the user's tables. While one cannot be read, the pages show what the last run read."""
+        found = []
+        for table in get_args(Table):
+            try:
+                path = self.journal.path_of(table)
+                if path.exists() and (unknown := self._check(table, path)):
+                    found.append(f"{path.name} has words that the corpus lacks: {', '.join(unknown[:10])}.")
+            except UserError as error:
+                found.append(f"{error} Until then, the last run's {table} table counts, and it cannot be edited here.")
+        return found
 
     def ranking(self) -> pl.DataFrame | None:
         rankings = [ranked for language in self.study.languages if (ranked := self._ranking(language)) is not None]
         return pl.concat(rankings) if rankings else None
 
     def _ranking(self, language: str) -> pl.DataFrame | None:
-        ranked, path = super()._ranking(language), self.journal.path_of("words")
-        if ranked is None:
-            return None
-        verdicts, _ = read_verdicts(path if path.exists() else None, language, self.forms[language])
-        return with_verdicts(ranked, verdicts, self.study.periods)
+        ranked = super()._ranking(language)
+        try:
+            path = self.journal.path_of("words")
+            verdicts, _ = read_verdicts(path if path.exists() else None, language, self.forms[language])
+        except UserError:  # `faults` tells the user
+            return ranked
+        return None if ranked is None else with_verdicts(ranked, verdicts, self.study.periods)
+
+    def _stored_labels(self, language: str) -> pl.DataFrame:
+        stored = self._artefacts.of(language).table_or_none("labelled_usages")
+        return LABELS_SCHEMA.to_frame() if stored is None else stored.select(LABELS_SCHEMA.names())
+
+    def _labels_now(self, language: str) -> pl.DataFrame:
+        try:
+            path = self.journal.path_of("senses")
+            is_read = self.study.contextual and path.exists()
+            return read_labels(path, language, self.forms[language])[0] if is_read else LABELS_SCHEMA.to_frame()
+        except UserError:  # likewise
+            return self._stored_labels(language)
 
     def labels(self, language: str, word: str) -> pl.DataFrame:
-        path = self.journal.path_of("senses")
-        if not (self.study.contextual and path.exists()):
-            return LABELS_SCHEMA.to_frame()
-        return read_labels(path, language, self.forms[language])[0].filter(word=word)
+        return self._labels_now(language).filter(word=word)
+
+    def has_new_labels(self) -> bool:
+        return any(not self._labels_now(code).equals(self._stored_labels(code)) for code in self.study.languages)
 
     def _is_relabelled(self, language: str, word: str) -> bool:
-        stored = self._artefacts.of(language).table_or_none("labelled_usages")
-        return stored is not None and not self.labels(language, word).equals(
-            stored.filter(word=word).select(LABELS_SCHEMA.names())
-        )
+        return not self.labels(language, word).equals(self._stored_labels(language).filter(word=word))
 
     @contextmanager
     def _reading_of(self, language: str, word: str) -> Iterator[Reading]:

@@ -3,6 +3,7 @@
 import polars as pl
 
 from lsc_platform.concordance.index import SPAN
+from lsc_platform.contextual.labels import NONE_OF_THESE
 from lsc_platform.contextual.naming import COMMONEST_WORDS
 from lsc_platform.controls.statistics import SIGNIFICANCE
 from lsc_platform.follow_up.drawing import place_within
@@ -22,6 +23,7 @@ _SCHEMA = pl.Schema(
         **dict.fromkeys((*_KEY, "earlier", "later"), pl.String),
         **dict.fromkeys(("earlier_sense", "later_sense"), pl.Int64),
         **dict.fromkeys(("share_from", "share_to"), pl.Float64),
+        **dict.fromkeys(("sample_from", "sample_to"), pl.Int64),
     }
 )
 
@@ -33,24 +35,24 @@ def short_name() -> pl.Expr:
 
 def by_senses(pairs: pl.DataFrame, shares: pl.DataFrame) -> pl.DataFrame:
     """For each word and pair of periods, the sense that fell most, and the one that rose most with its shares."""
-    named = shares.select(
-        "word", "sense", "period", "share", name=pl.when(pl.col("name").is_not_null()).then(short_name())
-    )
-    before = named.rename({"period": "period_from", "share": "share_from"})
-    after = named.select("word", "sense", period_to="period", share_to="share")
+    name = pl.when(pl.col("name").is_not_null()).then(short_name())
+    named = shares.with_columns(name=name, sample=pl.sum("usages").over("word", "period"))
+    named = named.filter(pl.col("name").ne_missing(NONE_OF_THESE))
+    before = named.select("word", "sense", "name", period_from="period", share_from="share", sample_from="sample")
+    after = named.select("word", "sense", period_to="period", share_to="share", sample_to="sample")
     both = pairs.select(_KEY).join(before, on=["word", "period_from"]).join(after, on=["word", "sense", "period_to"])
     gain = pl.col("share_to") - pl.col("share_from")
     return (
         both.sort(gain, "sense")
         .group_by(_KEY)
         .agg(
-            pl.last("share_from", "share_to"),
+            pl.last("share_from", "share_to", "sample_from", "sample_to"),
             earlier=pl.first("name"),
             later=pl.last("name"),
             earlier_sense=pl.first("sense"),
             later_sense=pl.last("sense"),
         )
-        .filter(gain >= _LEAST_SHARE_MOVED)
+        .filter(gain >= _LEAST_SHARE_MOVED, pl.col("earlier_sense") != pl.col("later_sense"))
         .drop_nulls(["earlier", "later"])
         .select(_SCHEMA.names())
     )

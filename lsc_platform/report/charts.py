@@ -118,7 +118,7 @@ def top_words_chart(ranked: pl.DataFrame) -> Chart:
     head = ranked.row(0, named=True)
     top = ranked.filter(**{key: head[key] for key in ("method", *PAIR)}).head(_TOP_WORDS)
     base = alt.Chart(rows(top.select("word", "score", "score_low", "score_high", "q_value"))).encode(
-        alt.Y("word:N", sort=top["word"].to_list(), title=None)
+        alt.Y("word:N", sort=None, title=None)  # a list of words would become code, in which "if" is no word
     )
     dots = base.mark_circle(size=70, opacity=1, color=BLUE).encode(
         alt.X("score:Q", title="score"), tooltip=["word:N", "score:Q", "q_value:Q"]

@@ -14,7 +14,7 @@ _MAX_FOLLOW_UP_ROWS = 300  # of each kind, in each comparison
 _KEY = ["language", "word", *PAIR]
 _RANKING_COLUMNS = (
     *("language", "word", "pos", "method", *PAIR, "rank", "score", "q_value", "moved", "earlier", "later"),
-    *("share_from", "share_to", "year", "year_low", "year_high", "explained_by", "cannot_tell_from"),
+    *("share_from", "share_to", "sample_from", "sample_to", "year", "year_low", "year_high", "explained_by"),
     *("count_from", "count_to", "flags", "verdict", "set_apart"),
 )
 

@@ -13,8 +13,11 @@ from lsc_platform.ranking.consensus import contextual_leads
 from lsc_platform.report.references import REFERENCES, Reference
 from lsc_platform.report.templating import templates
 from lsc_platform.store.artefacts import Artefacts
+from lsc_platform.study.folder import PACKAGE_PREFIX
 from lsc_platform.study.languages import base_code
 from lsc_platform.study.schema import Study
+
+_COMMON_FOLDER = re.compile(r"(?i)level\d|data|raw|corpus|texts?|txt|xml|tei|speeches|/")
 
 
 def language_name(language: str) -> str:
@@ -41,10 +44,11 @@ def _in_a_series(items: list[object]) -> str:
 
 
 def _corpus_name(path: str) -> str:
-    """Its folder's name, without the part that every corpus may have."""
-    parts = PurePath(path).parts
-    is_telling = not re.fullmatch(r"(?i)level\d|data|texts?|txt|xml|tei|speeches", parts[-1]) or len(parts) == 1
-    return parts[-1].removeprefix("package:") if is_telling else _corpus_name(str(PurePath(path).parent))
+    """The last part of its path that not every corpus may have, if there is one."""
+    parts = PurePath(path.removeprefix(PACKAGE_PREFIX)).parts
+    if "raw" in parts:
+        parts = parts[parts.index("raw") :]
+    return next((part for part in reversed(parts[-3:]) if not _COMMON_FOLDER.fullmatch(part)), "")
 
 
 @dataclass(frozen=True)

@@ -68,5 +68,5 @@ def sense_colour(sets_the_scale: bool = True) -> Any:
     return colour.scale(range={"field": "colour"}) if sets_the_scale else colour
 
 
-def finished(chart: Chart, title: str, subtitle: str = "") -> Chart:
+def finished(chart: Chart, title: str, subtitle: str | list[str] = "") -> Chart:
     return chart.properties(title=alt.Title(title, subtitle=subtitle or alt.Undefined)).configure(**_CONFIG)

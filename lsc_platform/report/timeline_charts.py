@@ -5,7 +5,7 @@ import altair as alt
 from lsc_platform.report.style import GREY, Chart, finished, of_evidence, sense_colour, with_sense_labels
 
 _WIDTH = 560
-_LEGEND = "95% intervals; a dashed line is a turn in its use"
+_LEGEND = ["Bands are 95% intervals.", "A dashed line is a turn, and grey its interval."]
 
 
 def _over_years(name: str) -> Chart:

@@ -75,6 +75,14 @@ def _without_a_rank(evidence: Evidence, study: Study, has_ranking: bool) -> Iter
         yield why_unranked({row["period"]: row["count"] for row in evidence.frequencies}, study)
 
 
+def _what_changed(evidence: Evidence, main: Row) -> str:
+    meaning = meaning_of(evidence, main) or {}
+    has_one_sense = len({row["sense"] for row in evidence.sense_shares}) == 1
+    if main["moved"] == "senses" and (has_one_sense or (meaning and meaning["later_sense"] is None)):
+        return "Its meaning shifted, though no separate new sense stands out."
+    return _ANSWERS[main["moved"]]
+
+
 def _answer(evidence: Evidence, main: Row) -> str:
     if main["verdict"] in ("topic", "style"):
         return f"You judged its change to be one of {main['verdict']} only."
@@ -83,7 +91,7 @@ def _answer(evidence: Evidence, main: Row) -> str:
         return "You marked it as noise." if main["verdict"] else f"It is probably noise ({flags})."
     if passes(main):
         explained = f"Its use changed, but the changing mix of {main['explained_by']} explains that."
-        return explained if _is_explained(main) else _ANSWERS[main["moved"]]
+        return explained if _is_explained(main) else _what_changed(evidence, main)
     is_tested = any(row["q_value"] is not None for row in _headline(evidence))
     return "No change is shown." if is_tested else "It was not tested."
 
@@ -105,15 +113,14 @@ def _comparisons(rows: list[Row], study: Study) -> Iterator[str]:
         yield f"It is ranked {_between(untested)}, but {cause}."
 
 
-def _percent(share: float) -> str:
-    return f"{floor(100 * share + 0.5)}%"  # halves go up, as on the pages
+def _share(meaning: Row, side: str) -> str:
+    percent = floor(100 * meaning[f"share_{side}"] + 0.5)  # halves go up, as on the pages
+    return f"{percent}% of {meaning[f'sample_{side}']} sentences in {meaning[f'period_{side}']}"
 
 
 def _meanings(meaning: Row | None) -> Iterator[str]:
     if meaning and meaning["later_sense"] is not None:
-        before, after = (
-            f"{_percent(meaning[f'share_{side}'])} in {meaning[f'period_{side}']}" for side in ("from", "to")
-        )
+        before, after = (_share(meaning, side) for side in ("from", "to"))
         yield f"“{meaning['earlier']}” lost ground to “{meaning['later']}”, which rose from {before} to {after}."
     elif meaning:
         sides = zip(("earlier", "later"), PAIR, strict=True)
@@ -128,11 +135,23 @@ def _meanings(meaning: Row | None) -> Iterator[str]:
 def _other_causes(evidence: Evidence, main: Row) -> Iterator[str]:
     if main["grammar"]:
         yield f"It stands {main['grammar']}."
+    rows = _headline(evidence)
+    others_explained = [row for row in rows if row is not main and _is_explained(row)]
     if main["cannot_tell_from"]:
         yield f"The data cannot tell this from the changing mix of {main['cannot_tell_from']}."
     tried = (row for row in evidence.confounds if _between([row]) == _between([main]))
     if (holds := [row["column"] for row in tried if row["finding"] == HOLDS]) and not _is_explained(main):
-        yield f"The changing mix of {' or '.join(holds)} does not explain it."
+        when = f" {_between([main])}" if others_explained else ""
+        yield f"The changing mix of {' or '.join(holds)} does not explain it{when}."
+    for row in others_explained:
+        yield "Between {period_from} and {period_to}, the changing mix of {explained_by} explains it.".format(**row)
+
+
+def _senses_alone(evidence: Evidence, main: Row) -> Iterator[str]:
+    """Their own test asks only whether they moved more than by chance."""
+    moved = [row for row in evidence.sense_change if "q_value" in row and passes(row)]
+    if moved and not passes(main):
+        yield f"The shares of its senses did move {_between(moved)}, but that may be no more than the usual drift."
 
 
 def _turns(evidence: Evidence, is_shown: bool) -> Iterator[str]:
@@ -169,6 +188,8 @@ def verdict(evidence: Evidence, study: Study, has_ranking: bool) -> list[str]:
         *(_meanings(meaning_of(evidence, main)) if passes(main) or main["q_value"] is None else ()),
         *_turns(evidence, passes(main)),
         *_comparisons(_headline(evidence), study),
+        *_senses_alone(evidence, main),
         *_other_causes(evidence, main),
+        *(["You chose to keep it in the list."] if main["verdict"] == "keep" else ()),
         *_frequency(evidence),
     ]

@@ -52,7 +52,15 @@ def sense_names(page):
     return page.locator(".sense h3")
 
 
+def choose(within, menu, choice):
+    settle(within.page)
+    details = within.locator(".menu", has_text=menu).first
+    details.locator("summary").click()
+    details.get_by_role("button", name=choice, exact=True).click()
+
+
 def rename(page, place, name):
+    settle(page)
     page.get_by_role("button", name="Rename").nth(place).click()
     page.keyboard.type(name)
     page.keyboard.press("Enter")
@@ -65,7 +73,7 @@ def test_the_concordance_has_every_line_with_filters_collocates_and_a_csv(page, 
     page.get_by_label("Word, phrase or wildcard").fill("the ban*k")
     page.get_by_label("Years").fill("1950s")
     page.get_by_role("button", name="Search").click()
-    expect(page.locator("#lines strong")).to_have_text(f"{count} sentences")
+    expect(page.locator("#lines strong")).to_have_text(f"{count} uses")
     assert len(pl.read_csv(saved_by(page, page.get_by_role("button", name="Save all")))) == count
     page.click("text=The words that stand near it")
     expect(page.locator("#lines li").first).to_be_visible()
@@ -118,12 +126,13 @@ def test_senses_are_named_split_merged_and_undone_and_the_timeline_and_a_run_fol
 
     moved = page.locator(".sense blockquote").first
     sentence = moved.locator("p").inner_text()
-    moved.get_by_label("Move to sense").select_option("a new sense…")
+    choose(moved, "Move to sense…", "a new sense…")
     page.keyboard.type("third")
     page.keyboard.press("Enter")
     expect(page.locator(".sense", has_text=". third")).to_contain_text(sentence)
-    page.locator(".sense", has_text=". third").get_by_label("Merge into").select_option("riverside")
+    choose(page.locator(".sense", has_text=". third"), "Merge into…", "riverside")
     expect(page.locator(".sense", has_text=". third")).to_have_count(0)
+    settle(page)
     page.click("#message >> text=Undo")
     expect(page.locator(".sense", has_text=". third")).to_have_count(1)
 
@@ -131,9 +140,24 @@ def test_senses_are_named_split_merged_and_undone_and_the_timeline_and_a_run_fol
     assert set(explored.result("senses").filter(word=PLANTED)["name"]) - {"none of these"} == {*names, "third"}
 
 
+def test_a_tab_that_is_behind_makes_no_phantom_sense_and_a_typo_blanks_nothing(page, explored):
+    go(page, "word/en/river")
+    rows = "word,sense,sentence\nriver,stream,The river and the boat.\n"
+    explored.write("annotations/study/senses.csv", rows)
+    rename(page, 0, "waterway")
+    expect(page.locator("#message")).to_contain_text("edited elsewhere")
+    expect(sense_names(page).first).to_contain_text("stream")
+    explored.write("annotations/study/words.csv", "word;verdict\nriver;nois\n")
+    go(page, "words")
+    page.reload()
+    expect(page.locator("#outdated")).to_contain_text('line 2: "nois" is no verdict')
+    assert listed(page)[0] == PLANTED
+    assert (explored.root / "annotations/study/senses.csv").read_text() == rows
+
+
 def test_the_explorers_own_views_fit_a_phone(page):
     go(page, f"word/en/{PLANTED}")
-    page.get_by_role("button", name="a real change").click()
+    page.get_by_role("button", name="keep").click()
     expect(page.locator("[aria-pressed=true]")).to_be_visible()
     for view in (f"lines?query={PLANTED}", "edits", f"word/en/{PLANTED}"):
         assert_fits_a_phone_with_legible_charts(page, view)

@@ -108,3 +108,13 @@ def test_undoing_edits_in_turn_passes_back_through_every_earlier_state(tmp_path_
     for number, before in reversed(history):
         journal.undo(number)
         assert verdicts(journal) == before
+
+
+def test_redoing_an_edit_leaves_alone_the_rows_that_it_only_filled_in(tmp_path):
+    journal, fillers = journal_in(tmp_path), [({"word": "bank"}, "keep"), ({"word": "river"}, "keep")]
+    first = journal.make("words", "en", "bank", "", [({"word": "bank"}, "noise")], fillers)
+    journal.undo(first.number)
+    journal.make("words", "en", "river", "", [({"word": "river"}, "topic")], fillers)
+    journal.make_again(first.number)
+    assert verdicts(journal) == {"bank": "noise", "river": "topic"}
+    assert "undone" not in states(journal)

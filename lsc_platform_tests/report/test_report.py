@@ -68,11 +68,12 @@ def test_filters_live_in_the_address_and_the_csv_has_the_list_as_it_is(page, ran
 def test_search_is_on_every_view_finds_any_form_and_keeps_noise_hidden(page):
     go(page, "methods")
     search = page.get_by_label("Find a word")
-    search.fill("RIVER")
+    search.fill("“RIVER’s”")
     assert listed(page) == ["river"]
     search.fill("smith")
     assert listed(page) == []
     assert b"smith" not in saved_by(page, page.locator("#download"))
+    expect(page.locator("#hints a")).to_have_text("smith")
     page.click("text=Show them")
     assert listed(page) == ["smith"]
     search.fill("SAID")

@@ -20,12 +20,12 @@ from lsc_platform_tests.support.corpora import PLANTED
 
 # For each cache: the module that fills it, and its version and its code's digest when someone last thought about both.
 REVIEWED = {
-    cache.DOCUMENTS: ("lsc_platform.corpus.reading", 1, "d5ff7cd4"),
+    cache.DOCUMENTS: ("lsc_platform.corpus.reading", 1, "e065831c"),
     cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "5505c1fa"),
     cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "0d5c76f6"),
     cache.PASSAGES: ("lsc_platform.contextual.sense.vectors", 1, "7ffd6951"),
-    cache.MODELS: ("lsc_platform.sgns.replicas", 1, "c9c9f13c"),
-    cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "aa10986b"),
+    cache.MODELS: ("lsc_platform.sgns.replicas", 1, "7edc4d1a"),
+    cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "5efcc30a"),
 }
 PLUMBING = (
     "lsc_platform.store",

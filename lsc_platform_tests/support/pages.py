@@ -62,7 +62,7 @@ def assert_fits_a_phone_with_legible_charts(page, view):
     page.set_viewport_size({"width": 390, "height": 12_000})  # so tall that every chart is drawn
     go(page, view)
     section = page.locator("main > section:visible")
-    section.locator("details").evaluate_all("all => all.forEach((details) => { details.open = true })")
+    section.locator("details:not(.menu)").evaluate_all("all => all.forEach((details) => { details.open = true })")
     expect(section.locator("figure svg")).to_have_count(section.locator("figure").count())
     assert [pair for svg in section.locator("figure svg").all() for pair in svg.evaluate(_OVERLAPPING_LABELS)] == []
     assert page.evaluate("document.documentElement.scrollWidth") <= 390

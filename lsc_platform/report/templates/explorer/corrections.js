@@ -1,9 +1,11 @@
-const VERDICTS = { keep: "a real change", topic: "only its topic", style: "only style", noise: "noise" };
+const VERDICTS = { keep: "keep", topic: "only its topic", style: "only style", noise: "noise" };
 const NO_SENSE = "none of these";
 const MORE_USAGES = 20;
 
 // Saves an edit, offers to undo it, and shows its effect.
 async function saveEdit(path, body = {}) {
+  if (document.body.ariaBusy === "true") return; // a second click
+  document.body.ariaBusy = "true";
   try {
     const made = await ask(path, { body });
     if (made.number) tell(`Saved. ${made.description}. `, button("Undo", () => saveEdit(`/edits/${made.number}/undo`)));
@@ -43,14 +45,10 @@ function askForName(control, label, value, use) {
   field.select();
 }
 
-// Choices are [label, what to do]. The select shows its title again after each.
+// Choices are [label, what to do].
 function menu(title, choices) {
-  const change = ({ target }) => {
-    const [, act] = choices[target.selectedIndex - 1];
-    target.selectedIndex = 0;
-    act(target);
-  };
-  return el("select", { "aria-label": title, change }, [title, ...choices.map(([label]) => label)].map((label) => new Option(label)));
+  const details = el("details", { class: "menu" }, el("summary", {}, title), el("div", { class: "actions" }, choices.map(([label, act]) => button(label, () => act(details)))));
+  return details;
 }
 
 const otherNames = (names, own) => Object.entries(names).filter(([sense, name]) => Number(sense) !== own && name !== NO_SENSE).map(([, name]) => name);
@@ -60,7 +58,7 @@ source.senseControls = (evidence, sense) => {
   if (!old || old === NO_SENSE) return null;
   const rename = (name) => saveEdit("/renamings", { ...ofWord(evidence), old, new: name });
   const others = otherNames(evidence.sense_names, sense);
-  const controls = el("p", { class: "actions" },
+  const controls = el("div", { class: "actions" },
     button("Rename", () => askForName(controls, "The sense's name", old, rename)),
     others.length > 0 && menu("Merge into…", others.map((name) => [name, () => rename(name)])),
     el("a", { href: addressOf("lines", { query: evidence.word, language: hasLanguages && evidence.language, sense: old }) }, "Every sentence of this sense"));
@@ -70,10 +68,10 @@ source.senseControls = (evidence, sense) => {
 source.usageControls = (evidence, usage) => {
   if (!evidence.may_label) return null;
   const sentence = { left: usage.whole_left ?? usage.left, target: usage.target, right: usage.whole_right ?? usage.right };
-  const move = (sense) => saveEdit("/moves", { ...ofWord(evidence), ...sentence, sense });
+  const move = (sense, is_new = false) => saveEdit("/moves", { ...ofWord(evidence), ...sentence, sense, is_new });
   return menu("Move to sense…", [
     ...[...otherNames(evidence.sense_names, usage.sense), NO_SENSE].map((name) => [name, () => move(name)]),
-    ["a new sense…", (select) => askForName(select, "The new sense's name", "", move)],
+    ["a new sense…", (control) => askForName(control, "The new sense's name", "", (name) => move(name, true))],
   ]);
 };
 

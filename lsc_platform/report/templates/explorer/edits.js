@@ -1,18 +1,22 @@
 let knownVersion = null;
+let knownSettings = null;
 
 // Another tab, a spreadsheet or a run may have changed things since this page last looked.
 async function catchUp() {
   const state = await ask("/edits").catch((error) => tell(error.message));
   if (!state) return null;
+  if (knownSettings !== null && state.settings !== knownSettings) location.reload(); // a run changed the study's shape
+  knownSettings = state.settings;
   const hasChanged = knownVersion !== null && state.version !== knownVersion;
   knownVersion = state.version;
   if (hasChanged) for (const key of remembered.keys()) if (!key.includes("filters")) remembered.delete(key);
   const lost = state.edits.filter((edit) => edit.state === "overwritten").length;
   const warnings = [
     lost > 0 && [`${counted(lost, "edit")} of yours ${lost === 1 ? "is" : "are"} no longer in the file; a spreadsheet may have saved an older copy. `, el("a", { href: "#edits" }, "Restore or dismiss"), ". "],
-    state.caveats.length > 0 && ["The study's files, settings or code have changed since its last run. To bring the ranking up to date: ", el("code", {}, `lsc run ${settings.study}`)],
+    state.faults.map((fault) => `${fault} `),
+    state.is_outdated && ["The lists, the tests and the report are from before the latest changes. To bring them up to date: ", el("code", {}, `lsc run ${settings.study}`)],
   ];
-  fill(byId("outdated"), warnings).hidden = !warnings.some(Boolean);
+  fill(byId("outdated"), warnings).hidden = !warnings.flat().some(Boolean);
   return { ...state, hasChanged };
 }
 
@@ -27,7 +31,8 @@ function editActions({ number, state }) {
 }
 
 views.edits = async () => {
-  const { edits = [], folder } = (await catchUp()) ?? {};
+  await catchUp();
+  const { edits, folder } = await ask("/edits");
   const when = (edit) => new Date(edit.time).toLocaleString("en-GB", { dateStyle: "medium", timeStyle: "short" });
   fill(byId("edits"),
     heading("Your edits"),
@@ -41,5 +46,8 @@ views.edits = async () => {
   return "Your edits";
 };
 
-window.addEventListener("focus", async () => (await catchUp())?.hasChanged && showView());
+window.addEventListener("focus", async () => {
+  const isTyping = document.activeElement.matches("main input");
+  if (!isTyping && (await catchUp())?.hasChanged) showView();
+});
 await catchUp();

@@ -27,7 +27,7 @@ function collocateDetails(query) {
 }
 
 function pager(filters, { total, per_page }) {
-  const page = Number(filters.page) || 0, pages = Math.ceil(total / per_page);
+  const pages = Math.ceil(total / per_page), page = Math.min(Number(filters.page) || 0, pages - 1);
   const link = (label, to) => to !== page && to >= 0 && to < pages && el("a", { href: addressOf("lines", { ...filters, page: to }) }, label);
   return pages > 1 && el("p", { class: "actions" }, link("First", 0), link("Earlier", page - 1), el("span", {}, `Page ${whole(page + 1)} of ${whole(pages)}`), link("Later", page + 1), link("Last", pages - 1));
 }
@@ -49,7 +49,7 @@ views.lines = async ({ filters }, isCurrent) => {
   const saveAll = () => request("/lines.csv", { query: filters }).then(async (response) => save("lines.csv", await response.blob()), (error) => tell(error.message));
   const counts = found.counts?.map((row) => `${whole(row.count)} in ${row.period}`).join(", ");
   fill(results, found.error ? el("p", { class: "warning" }, found.error.message) : [
-    el("p", { class: "actions" }, el("strong", {}, counted(found.total, "sentence")), el("span", { class: "note" }, counts), found.total > 0 && button("Save all as CSV", saveAll)),
+    el("p", { class: "actions" }, el("strong", {}, counted(found.total, "use")), el("span", { class: "note" }, counts), found.total > 0 && button("Save all as CSV", saveAll)),
     found.total > 0 && [
       !/[*?]/.test(filters.query) && el("p", {}, el("a", { href: wordAddress(found.language, filters.query) }, "Its senses and timeline")),
       collocateDetails(filters),

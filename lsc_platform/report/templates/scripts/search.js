@@ -1,4 +1,4 @@
-const plain = (text) => text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").replaceAll("ł", "l").replaceAll("’", "'").replaceAll("œ", "oe").replaceAll("æ", "ae");
+const plain = (text) => text.toLowerCase().normalize("NFD").replace(/\p{M}/gu, "").replaceAll("ł", "l").replaceAll("ß", "ss").replaceAll("’", "'").replaceAll("œ", "oe").replaceAll("æ", "ae");
 
 const vocabulary = () => once("vocabulary", async () => {
   const { words: columns, reasons } = await pack("vocabulary");
@@ -10,8 +10,14 @@ const vocabulary = () => once("vocabulary", async () => {
 
 // The words that have this form, and then those that have one which starts so, or has it inside.
 async function wordsLike(query) {
+  const typed = plain(query.trim()).split(/\s+/).join("_");
+  const bare = typed.replace(/^\p{P}+|('s)?\p{P}*$/gu, ""); // as copied from a sentence, or with a wildcard
+  const found = await wordsWith(typed);
+  return found.length || !bare ? found : wordsWith(bare);
+}
+
+async function wordsWith(sought) {
   const { words, spellings } = await vocabulary();
-  const sought = plain(query.trim()).split(/\s+/).join("_");
   const found = [];
   spellings.forEach((text, place) => {
     if (!text.includes(sought)) return;
@@ -22,6 +28,7 @@ async function wordsLike(query) {
   return found;
 }
 
+let bestMatch = null; // even if it is hidden as noise
 const searchBox = byId("find").firstElementChild;
 
 searchBox.addEventListener("input", () => {
@@ -32,5 +39,5 @@ searchBox.addEventListener("input", () => {
 byId("find").addEventListener("submit", async (event) => {
   event.preventDefault();
   await showView();
-  byId("list").querySelector("a")?.click();
+  if (bestMatch) location.hash = wordAddress(bestMatch.language, bestMatch.word);
 });

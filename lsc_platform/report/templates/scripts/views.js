@@ -43,6 +43,7 @@ document.addEventListener("click", ({ target }) => {
   if (saving) save(saving.save, new Blob([saving.text], { type: "text/plain" }));
 });
 
+window.addEventListener("scrollend", () => document.body.ariaBusy === "false" && history.replaceState({ ...history.state, top: window.scrollY }, ""));
 history.scrollRestoration = "manual";
 window.addEventListener("hashchange", arrive);
 await arrive();

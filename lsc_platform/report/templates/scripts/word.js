@@ -58,7 +58,7 @@ function exampleSection(evidence) {
 
 function showEvidence(evidence) {
   const section = byId("word");
-  const opened = [...section.querySelectorAll("details[open] > summary")].map((summary) => summary.textContent);
+  const opened = [...section.querySelectorAll("details[open]:not(.menu) > summary")].map((summary) => summary.textContent);
   fill(section,
     heading(el("span", { lang: evidence.language }, wordName(evidence.word)), hasLanguages && [" ", el("small", {}, settings.languages[evidence.language])]),
     verdictSection(evidence),
@@ -74,7 +74,7 @@ function showEvidence(evidence) {
 }
 
 views.word = async ({ parts: [language, word = ""] }, isCurrent) => {
-  const evidence = await source.evidence(language, word, isCurrent);
+  const evidence = await source.evidence(language, word, isCurrent).catch((error) => ({ language, word, verdict: ["It cannot be shown.", error.message] }));
   if (isCurrent()) showEvidence(evidence);
   return withoutTag(evidence.word);
 };

@@ -28,26 +28,31 @@ function passesFilters(row, { noise, sure, moved, pos, count }) {
   return byNoise && bySureness && (!moved || row.moved === moved) && (!pos || row.pos === pos) && Math.min(row.count_from, row.count_to) >= Number(count);
 }
 
-// A search covers every language, and the words that this list lacks.
-async function rowsFound(query, rows, pair) {
-  const ranked = new Map(rows.map((row) => [`${row.language} ${row.word}`, row]));
-  const sides = (pair ?? `${settings.periods[0]} → ${settings.periods.at(-1)}`).split(" → ");
-  const [count_from, count_to] = sides.map((period) => (entry) => entry.counts[settings.periods.indexOf(period)]);
+// A search covers every language, and the words that this list lacks. Those keep their flags from other periods.
+async function rowsFound(query, ranking, compared, pair) {
+  const byWord = (rows) => new Map(rows.map((row) => [`${row.language} ${row.word}`, row]));
+  const here = byWord(compared), anywhere = await once("ranked words", async () => byWord(ranking.toReversed()));
+  const [period_from, period_to] = pair?.split(" → ") ?? [settings.periods[0], settings.periods.at(-1)];
   return (await wordsLike(query)).map((entry) => {
-    const unranked = { period_from: sides[0], period_to: sides[1], count_from: count_from(entry), count_to: count_to(entry) };
-    return { ...entry, ...(ranked.get(`${entry.language} ${entry.word}`) ?? unranked) };
+    const key = `${entry.language} ${entry.word}`;
+    if (here.has(key)) return { ...entry, ...here.get(key) };
+    const other = anywhere.get(key), { flags, verdict, set_apart } = other ?? {};
+    const [count_from, count_to] = [period_from, period_to].map((period) => entry.counts[settings.periods.indexOf(period)]);
+    return { ...entry, period_from, period_to, count_from, count_to, flags, verdict, set_apart, rankedFor: other && pairOf(other) };
   });
 }
 
 function caveatOf(row) {
   if (row.set_apart) return row.verdict ? `your verdict: ${row.verdict}` : `noise: ${row.flags}`;
+  if (row.rankedFor) return `ranked for ${row.rankedFor}`;
+  if (row.verdict) return "you kept it";
   if (row.explained_by) return `explained by ${row.explained_by}`;
   return row.moved && row.moved !== "senses" && row.moved;
 }
 
 function meaningCell(row) {
   const side = (text, kind) => el("span", { class: text ? kind : "note" }, text ?? "no marked company");
-  const shares = !isMissing(row.share_to) && el("small", {}, `${percent(row.share_from)} → ${percent(row.share_to)}`);
+  const shares = !isMissing(row.share_to) && el("small", {}, `${percent(row.share_from)} of ${row.sample_from} → ${percent(row.share_to)} of ${row.sample_to}`);
   const uses = row.counts ? `${counted(row.counts.reduce((sum, count) => sum + count), "use")} in the corpus` : `${whole(row.count_from)} uses, then ${whole(row.count_to)}`;
   const meanings = row.earlier || row.later ? [side(row.earlier, "earlier"), " → ", side(row.later, "later"), " ", shares] : el("span", { class: "note" }, uses);
   return [meanings, " ", caveatOf(row) && el("span", { class: "tag caveat" }, caveatOf(row))];
@@ -59,8 +64,8 @@ function listRow(row, isSearch) {
     el("td", { class: "place" }, isMissing(row.rank) ? "" : whole(row.rank)),
     el("td", { class: "word" }, wordLink(row.language, row.word), isSearch && hasLanguages && [" ", el("small", {}, row.language)]),
     el("td", { class: "meaning" }, meaningCell(row)),
-    el("td", { class: "when" }, !isMissing(row.year) && [String(row.year), " ", interval]),
-    el("td", { class: "sure" }, isMissing(row.rank) ? el("span", { class: "tag" }, "no rank") : sureness(row)));
+    el("td", { class: "when" }, isMissing(row.year) ? passes(row) && el("small", {}, "not dated") : [String(row.year), " ", interval]),
+    el("td", { class: "sure" }, isMissing(row.rank) ? el("span", { class: "tag" }, row.rankedFor ? "elsewhere" : "no rank") : sureness(row)));
 }
 
 function answerTo(rows, pair) {
@@ -74,7 +79,7 @@ function showHints(query, hidden) {
   const showAll = () => setFilters({ noise: "all", sure: "", moved: "", pos: "", count: "" });
   const hints = [
     `${counted(listedRows.length, "word")} ${listedRows.length === 1 ? "matches" : "match"}${query ? ` “${query}”` : ""}. `,
-    query && hidden > 0 && [`Noise and the filters hide ${whole(hidden)} more. `, button("Show them", showAll, "link"), " "],
+    query && hidden > 0 && [`Noise and the filters hide ${whole(hidden)} more`, !listedRows.includes(bestMatch) && [", such as ", wordLink(bestMatch.language, bestMatch.word)], ". ", button("Show them", showAll, "link"), " "],
     query && (source.searchHints?.(query) ?? (query.includes(" ") && !listedRows.length && ["For a phrase, run ", el("code", {}, `lsc explore ${settings.study}`), "."])),
   ];
   fill(byId("hints"), hints);
@@ -86,10 +91,11 @@ views.words = async ({ filters }, isCurrent) => {
   const chosen = chosenIn(filterForm, filters), query = (filters.find ?? "").trim();
   const compared = ranking.filter((row) => row.method === chosen.method && pairOf(row) === chosen.pair);
   const own = compared.filter((row) => row.language === chosen.language);
-  const candidates = query ? await rowsFound(query, compared, chosen.pair) : own;
+  const candidates = query ? await rowsFound(query, ranking, compared, chosen.pair) : own;
   if (!isCurrent()) return;
   const shown = Number(filters.rows) || PAGE, hasFilters = ["noise", "sure", "moved", "pos", "count", "method", "order"].some((name) => filters[name]);
   listedRows = candidates.filter((row) => passesFilters(row, chosen)).sort(ORDERS[chosen.order]);
+  bestMatch = query && candidates.toSorted(ORDERS[""])[0];
   fill(byId("answer"), answerTo(own, chosen.pair));
   showHints(query, candidates.length - listedRows.length);
   byId("hints").hidden = !query && !hasFilters;
