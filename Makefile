@@ -2,6 +2,7 @@ VERSION := $(shell cat .python-version)
 CONDA ?= $(firstword $(shell for name in micromamba mamba conda; do command -v $$name || true; done))
 IS_SUPPORTED = -c 'import sys; sys.exit(sys.version.split(".")[:2] != "$(VERSION)".split("."))'
 BIN = .venv/bin
+INSTALL ?= $(BIN)/pip install
 SITE_PACKAGES = -c 'import sysconfig; print(sysconfig.get_path("purelib"))'
 
 .PHONY: demo ui test lint gensim peers
@@ -48,12 +49,12 @@ peers: .peers/installed
 	touch $@
 
 .venv/installed: .venv/created pyproject.toml constraints.txt
-	$(BIN)/pip install --quiet -c constraints.txt -e .
+	$(INSTALL) --quiet -c constraints.txt -e .
 	$(if $(CONDA),-$(MAKE) gensim)
 	touch $@
 
 .venv/installed-dev: .venv/installed
-	$(BIN)/pip install --quiet -c constraints.txt -e ".[dev]"
+	$(INSTALL) --quiet -c constraints.txt -e ".[dev]"
 	touch $@
 
 # It borrows PyTorch and the other large libraries from .venv.

@@ -7,6 +7,8 @@ from lsc_platform.api import UserError, open_study, run_study
 from lsc_platform_tests.support.corpora import PLANTED
 from lsc_platform_tests.support.needs import require_gensim
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def results(finished):

@@ -12,6 +12,8 @@ from lsc_platform.archive.verifying import Verification
 from lsc_platform.errors import UserError
 from lsc_platform_tests.support.corpora import PLANTED, SMALL_SGNS, Site, made_up_text
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def author(tmp_path_factory, workers):

@@ -15,6 +15,7 @@ from lsc_platform_tests.support.corpora import PLANTED, made_up_text
         ("api", "dagster torch spacy gensim numba"),
     ],
 )
+@pytest.mark.slow
 def test_entry_points_leave_heavy_libraries_unloaded(module, heavy, tmp_path):
     script = f"import sys, lsc_platform.{module}; print(*sys.modules)"
     loaded = subprocess.run(
@@ -23,6 +24,7 @@ def test_entry_points_leave_heavy_libraries_unloaded(module, heavy, tmp_path):
     assert not set(heavy.split()) & set(loaded)
 
 
+@pytest.mark.slow
 def test_run_ends_with_the_top_words_and_a_second_run_computes_nothing(finished):
     top = finished.output.partition("Most changed in en, 1700-1799 to 1900-1999")[2].splitlines()
     assert top[3].split()[:2] == ["1", PLANTED]
@@ -34,6 +36,7 @@ def test_progress_states_the_time_left():
     assert str(Progress("annotating", 1, 4, 95)) == "annotating: 25%, ETA 1:35"
 
 
+@pytest.mark.slow
 def test_status_tells_current_stale_and_missing(site):
     site.add_texts()
     site.study()
@@ -47,6 +50,7 @@ def test_status_tells_current_stale_and_missing(site):
     assert "lsc fetch eltec" in overview
 
 
+@pytest.mark.slow
 def test_word_shows_the_evidence_and_suggests_spellings(finished):
     shown = finished.lsc("word", "study", PLANTED.upper())
     for part in ("more than words usually do", "Nearest neighbours", "Sense 1", f"[{PLANTED}]", ".txt, 195"):
@@ -55,12 +59,14 @@ def test_word_shows_the_evidence_and_suggests_spellings(finished):
     assert "Did you mean: river" in finished.lsc("word", "study", "rivver", succeeds=False)
 
 
+@pytest.mark.slow
 def test_mistakes_get_a_remedy_and_no_traceback(site):
     assert "make it with: lsc new nope" in site.lsc("run", "nope", succeeds=False)
     assert "Try: sgns_change" in site.lsc("run", "demo", "--until", "sgns_chnage", succeeds=False)
     assert "run: lsc run demo" in site.lsc("word", "demo", "bank", succeeds=False)
 
 
+@pytest.mark.slow
 def test_new_writes_a_study_that_runs_and_shows_the_decades(site, tmp_path):
     letters = tmp_path / "my letters"
     letters.mkdir()

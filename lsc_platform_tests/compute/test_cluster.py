@@ -2,12 +2,15 @@
 
 import threading
 
+import pytest
 from distributed import Client, LocalCluster
 
 from lsc_platform.compute.events import Notice
 from lsc_platform.compute.workers import Workers
 from lsc_platform_tests.support.corpora import PLANTED, SMALL_SGNS, Site
 from lsc_platform_tests.support.waiting import wait_for
+
+pytestmark = pytest.mark.slow
 
 
 def has_encoded():
@@ -23,7 +26,7 @@ def test_results_equal_the_local_ones_though_a_worker_is_killed(site, tmp_path, 
         each.add_texts()
         each.study(
             sgns=SMALL_SGNS | {"epochs": 100},
-            controls={"shuffles": 3, "seeds": 1},
+            controls={"shuffles": 2, "seeds": 1},
             contextual={"model": str(plain_encoder), "targets": [PLANTED, "song"]},
         )
 

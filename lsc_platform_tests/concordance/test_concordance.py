@@ -43,6 +43,7 @@ def matches(site, query, **options):
         ("king .", r"\bking\."),
     ],
 )
+@pytest.mark.slow
 def test_a_search_finds_what_a_regular_expression_does_in_order(searched, query, pattern):
     files = sorted((searched.root / "raw/en").iterdir())
     expected = [(int(path.stem), found) for path in files for found in re.findall(pattern, path.read_text(), re.I)]
@@ -102,6 +103,7 @@ def test_log_dice_follows_its_formula_and_trends_follow_the_topic(searched):
     assert "the" not in trends
 
 
+@pytest.mark.slow
 def test_the_other_years_can_be_left_out(site):
     site.add_texts(years=(1850, 1950, 2050), sentences=20)
     site.study(timeline={"other_years": False})

@@ -102,6 +102,7 @@ def test_lemma_lists_follow_both_theses():
     assert contextual_targets(lists, lists["word"], Contextual(), ["Elk", "new"], "en") == (["elk"], ["new"])
 
 
+@pytest.mark.slow
 def test_every_usage_points_into_its_document_and_the_export_is_inclusive(finished):
     usages = finished.result("usages")
     sizes = usages.group_by("word", "period").len().join(finished.result("frequencies"), on=["word", "period"])
@@ -116,6 +117,7 @@ def test_every_usage_points_into_its_document_and_the_export_is_inclusive(finish
         assert usage["sentence"][usage["first_index"] : usage["last_index"] + 1] == usage["lemma"]
 
 
+@pytest.mark.slow
 def test_adding_a_target_changes_nothing_for_the_others(site, plain_encoder):
     site.add_texts()
     site.write("targets.txt", "river\nsong\n")
@@ -133,6 +135,7 @@ def test_adding_a_target_changes_nothing_for_the_others(site, plain_encoder):
     assert not site.result("usages").equals(usages)
 
 
+@pytest.mark.slow
 def test_short_samples_truncation_and_broken_vectors_fail_their_checks(site, marked_encoder):
     import torch
     from transformers import AutoModel, AutoTokenizer

@@ -7,12 +7,15 @@ import subprocess
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 from lsc_platform.compute.arrays import unit_rows
 from lsc_platform.contextual.checkpoints import Checkpoint
 from lsc_platform.contextual.encoder import Encoder
 from lsc_platform.evaluation.dwug import read_dwug
 from lsc_platform_tests.support.needs import CHECKOUT, require
+
+pytestmark = pytest.mark.slow
 
 
 def real_usages(real):

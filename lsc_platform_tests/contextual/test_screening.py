@@ -68,6 +68,7 @@ def test_the_forecast_grows_with_the_text_and_shrinks_with_the_cores():
     assert "under a minute" in forecast([10_000, 10_000], 2, 100)
 
 
+@pytest.mark.slow
 def test_every_word_is_screened_and_the_changed_one_leads_on_a_fresh_sample(site, sense_encoder, monkeypatch):
     monkeypatch.setattr("lsc_platform.controls.drift.LEAST_LEADERS", 3)
     site.add_texts()
@@ -97,6 +98,7 @@ def test_every_word_is_screened_and_the_changed_one_leads_on_a_fresh_sample(site
     site.assert_columns_are_described()
 
 
+@pytest.mark.slow
 def test_usages_are_published_at_once_and_again_with_their_senses(site, plain_encoder):
     site.add_texts()
     site.study(contextual={"model": str(plain_encoder), "targets": [PLANTED]})
@@ -111,6 +113,7 @@ def test_usages_are_published_at_once_and_again_with_their_senses(site, plain_en
     assert not list(site.folder.results("study").rglob("*.edited-*"))
 
 
+@pytest.mark.slow
 def test_a_corpus_with_hardly_a_frequent_word_and_an_empty_screen_in_one_period_gets_its_report(site, sense_encoder):
     for year, sentences in {1750: 2, 1850: 10, 1950: 10}.items():
         site.add_texts(years=[year], sentences=sentences)

@@ -86,6 +86,7 @@ def test_products_of_bytes_are_near_the_exact_ones_at_any_scale():
 
 
 @x86_only
+@pytest.mark.slow
 def test_products_of_bytes_do_not_overflow_without_vnni():
     script = (
         "import torch; from lsc_platform.contextual.linear_layers import IntegerLinear;"
@@ -98,6 +99,7 @@ def test_products_of_bytes_do_not_overflow_without_vnni():
     assert float(printed) == pytest.approx(256, rel=1e-3)
 
 
+@pytest.mark.slow
 def test_the_shipped_encoder_is_small_and_tells_senses_apart_in_three_languages(site):
     assert SHIPPED.stat().st_size < 5e6
     try:

@@ -78,6 +78,7 @@ def test_a_usage_between_two_senses_or_far_from_both_is_no_example():
     assert senses.filter(period="b")["typical_sentence"].to_list() == [None, None]
 
 
+@pytest.mark.slow
 def test_a_stray_usage_of_a_later_sense_is_counted_but_neither_shown_nor_dated():
     senses, _, _ = senses_of([24, 1], [5, 20])
     earlier = senses.filter(sense=2, period="a")

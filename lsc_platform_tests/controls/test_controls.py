@@ -68,6 +68,7 @@ def simulated_usages(words, sense_shares, usages_per_document=1, document_effect
     return Block(pl.DataFrame(rows, schema=["word", "period", "unit"], orient="row"), np.float32(vectors), ["a", "b"])
 
 
+@pytest.mark.slow
 def test_polysemy_and_documents_habits_are_not_change():
     block = simulated_usages(400, (0.5, 0.5), usages_per_document=4, document_effect=0.7)
     result = permutation_test(block, 0)
@@ -160,6 +161,7 @@ def test_a_shuffle_deals_out_every_sentence_once_and_keeps_the_sizes(site, docum
         assert not first & second
 
 
+@pytest.mark.slow
 def test_results_say_so_when_sentences_had_to_be_shuffled(site):
     authored(site, 3, authors=3, sentences=200, shuffles=2, seeds=1)
     built = site.run("sgns_controls")
@@ -167,6 +169,7 @@ def test_results_say_so_when_sentences_had_to_be_shuffled(site):
     assert not built["sgns_replicas en"].record.checks[0].passed
 
 
+@pytest.mark.slow
 def test_the_planted_word_leads_each_method_at_the_step_where_it_changed(finished):
     ranked = finished.result("ranked_change").filter(period_from="1700-1799", period_to="1900-1999", rank=1)
     assert ranked.select("method", "word").rows() == [
@@ -177,6 +180,7 @@ def test_the_planted_word_leads_each_method_at_the_step_where_it_changed(finishe
     assert steps["period_to"].to_list() == ["1900-1999"] * 2
 
 
+@pytest.mark.slow
 def test_raw_tables_come_before_the_controls_and_controls_can_be_off(site):
     site.add_texts()
     site.add_texts("fr")

@@ -37,6 +37,7 @@ def test_a_small_sample_gives_the_shift_without_bias_and_says_how_noisy_it_is():
     assert still["noise"].mean() == pytest.approx(still["shift"].std(), rel=0.3)
 
 
+@pytest.mark.slow
 def test_where_every_word_drifts_only_the_one_that_moved_further_passes():
     distances = [0.9, *[0.3] * 99]
     close, screened = moved_words(distances, 40), shifts(moved_words(distances, 8))

@@ -16,6 +16,7 @@ def counts(site, *words):
 
 
 @pytest.mark.parametrize("between", ["\n\n", "\n"])
+@pytest.mark.slow
 def test_a_repeated_paragraph_counts_once_and_a_short_formula_stays(site, between):
     site.add_texts(years=range(1850, 1856))
     for year in range(1950, 1956):

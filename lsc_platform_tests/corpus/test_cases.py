@@ -8,6 +8,8 @@ import pytest
 from lsc_platform.errors import UserError
 from lsc_platform_tests.support.needs import SHARED, require, require_pipeline
 
+pytestmark = pytest.mark.slow
+
 # The words that the earlier period has, and a pattern that no word of either period matches.
 WORDS = {
     "coha-nul-lemma": ("miller_noun snorled_verb", "q!"),

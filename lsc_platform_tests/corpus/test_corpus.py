@@ -174,6 +174,7 @@ def test_passages_are_short_and_lose_only_white_space(text):
 
 @pytest.mark.parametrize("annotator", ["lookup", "blank:fr"])
 @given(TEXTS)
+@pytest.mark.slow
 def test_any_annotators_offsets_point_at_its_tokens(annotator, text):
     tokens = annotate_texts([("key", text)], annotator, "fr")
     spans = [text[start:end] for start, end in tokens.select("start", "end").rows()]

@@ -91,6 +91,7 @@ def test_an_endless_sentence_is_refused(site):
         read("lines", site.write("a.txt", "short\n" + "word " * (MAX_SENTENCE_TOKENS + 1)))
 
 
+@pytest.mark.slow
 def test_a_novel_of_five_million_words_without_a_paragraph_break(site):
     site.write("raw/en/1850.xml", tei("<p>" + "The old cat sat on a mat near the door. " * 500_000 + "</p>"))
     site.write("raw/en/1950.xml", tei("<p>A cat.</p>", "<bibl><date>1950</date></bibl>"))

@@ -70,6 +70,7 @@ def test_a_sitting_whose_layer_is_unusable_is_read_without_it(site, name, layer,
     assert fault in document.annotation_fault
 
 
+@pytest.mark.slow
 def test_sittings_sent_to_the_fallback_are_counted_and_an_uneven_mix_fails_a_check(site):
     for name, year in {"a": 1850, "b": 1950}.items():
         site.write(f"raw/{name}/header.xml", sitting_header(year))

@@ -21,6 +21,8 @@ from lsc_platform.study.schema import Source
 from lsc_platform_tests.support.formats import read, sentences_of, sitting_text
 from lsc_platform_tests.support.needs import require_pipeline
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("code", "pipeline"),

@@ -54,6 +54,7 @@ def test_a_taggers_tags_give_the_treebanks_universal_ones(real, code, model, tag
     assert_agrees(spelt, [tag for each in sentences for tag in each[1]], tagset, 0.6)  # the tagger errs too
 
 
+@pytest.mark.slow
 def test_cohas_tags(real):
     words, tags = [], []
     for path in (real("gold") / "dwug_en" / "data").glob("*/uses.csv"):

@@ -108,6 +108,7 @@ def test_a_searchs_lines_serve_as_labels(site):
     assert read_labels(path, "en", FORMS)[0].rows() == [("bank_noun", "a", "A bank by a bank fell.", 12, 16)]
 
 
+@pytest.mark.slow
 def test_frames_run_as_studies_and_replace_no_file_of_the_users(site):
     years = [*range(1850, 1860), *range(1950, 1960)]
     columns = {"year": years, "text": [made_up_text(year, 0) for year in years], "note": [1, "a"] * 10}

@@ -30,6 +30,7 @@ def lemmas(text, language="en", annotator="lookup"):
 
 @pytest.mark.parametrize("annotator", ["lookup", "en_core_web_sm"])
 @given(st.lists(st.sampled_from(PRINTINGS), unique=True))
+@pytest.mark.slow
 def test_any_printing_gives_the_same_tokens_with_exact_offsets(annotator, printings):
     if annotator != "lookup":
         require_pipeline(annotator)
@@ -73,6 +74,7 @@ def test_lookup_beats_simplemma_on_a_treebank(real, code):
     assert (table["ours"] == table["gold"]).mean() > (table["simplemma"] == table["gold"]).mean() + 0.005
 
 
+@pytest.mark.slow
 def test_the_demos_commonest_words_are_words(site):
     from lemminflect import getAllLemmas
 

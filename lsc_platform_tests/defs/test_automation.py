@@ -8,6 +8,8 @@ from lsc_platform.defs.studies import build_definitions
 from lsc_platform_tests.support.corpora import PLANTED, SMALL_SGNS, made_up_text
 from lsc_platform_tests.support.statuses import materialise
 
+pytestmark = pytest.mark.slow
+
 
 class Automation:
     def __init__(self, site):

@@ -73,6 +73,7 @@ def test_a_broken_study_shows_its_error_under_its_own_name_and_takes_no_other_ou
         definitions.resolve_job_def("demo_refresh").execute_in_process()
 
 
+@pytest.mark.slow
 def test_materialising_one_partition_builds_its_inputs_and_checks_it_alone(site):
     site.add_texts(years=[*range(1850, 1860), 1950])
     site.study()
@@ -86,6 +87,7 @@ def test_materialising_one_partition_builds_its_inputs_and_checks_it_alone(site)
     assert latest(site.instance, "source_files", "en|1900-1999").metadata["files"].value == 11
 
 
+@pytest.mark.slow
 def test_an_asset_job_builds_what_lies_between_its_assets_and_a_source_can_be_observed(site):
     site.add_texts()
     site.study()
@@ -99,6 +101,7 @@ def test_an_asset_job_builds_what_lies_between_its_assets_and_a_source_can_be_ob
     assert event.asset_observation_data.asset_observation.metadata["files"].value == 21
 
 
+@pytest.mark.slow
 def test_lsc_run_is_asset_runs_with_metadata_and_a_log_of_what_was_built(finished):
     with open_instance(finished.folder) as instance:
         assert not instance.telemetry_enabled
@@ -117,6 +120,7 @@ def test_lsc_run_is_asset_runs_with_metadata_and_a_log_of_what_was_built(finishe
     finished.assert_columns_are_described()
 
 
+@pytest.mark.slow
 def test_load_asset_value_gives_a_table_or_says_why_not(finished):
     def load(asset, **options):
         return build_definitions(finished.folder).load_asset_value(
@@ -145,6 +149,7 @@ def test_loading_what_is_outdated_warns_and_what_is_missing_is_an_error(site):
         definitions.load_asset_value(["study", "tokens"])
 
 
+@pytest.mark.slow
 def test_the_manuals_own_asset_runs(finished, tmp_path, monkeypatch):
     (example,) = re.findall(r"(?s)```python\n(# my_assets\.py.*?)```", (CHECKOUT / "docs/operating.md").read_text())
     (tmp_path / "my_assets.py").write_text(example.replace('"demo', '"study'))

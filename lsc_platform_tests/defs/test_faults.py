@@ -17,6 +17,8 @@ from lsc_platform_tests.support.corpora import SMALL_SGNS, TOPIC_WORDS, Site, ma
 from lsc_platform_tests.support.gold import tuned_study
 from lsc_platform_tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"sgns": SMALL_SGNS, "controls": {"shuffles": 2, "seeds": 1}}
 
 

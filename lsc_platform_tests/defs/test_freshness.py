@@ -11,6 +11,8 @@ from lsc_platform.study.narrowing import narrow
 from lsc_platform.study.schema import Study
 from lsc_platform_tests.support.corpora import SMALL_SGNS, made_up_text
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = {"sgns": SMALL_SGNS, "controls": {"shuffles": 0}}
 
 

@@ -20,6 +20,8 @@ from lsc_platform_tests.support.needs import CHECKOUT
 from lsc_platform_tests.support.statuses import compared, having, materialise, observe, stale_resolver
 from lsc_platform_tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = {"sgns": SMALL_SGNS, "controls": {"shuffles": 0}}
 PERIODS = ("1800-1899", "1900-1999")
 

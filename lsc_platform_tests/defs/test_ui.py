@@ -13,6 +13,8 @@ import pytest
 from lsc_platform_tests.support.corpora import Site, made_up_text
 from lsc_platform_tests.support.waiting import wait_for
 
+pytestmark = pytest.mark.slow
+
 REPORT = '{ assetNodeOrError(assetKey: {path: ["study", "report"]}) { ... on AssetNode { staleStatus description } } }'
 RUNS = "{ runsOrError { ... on Runs { results { status repositoryOrigin { repositoryLocationName } } } } }"
 SELECTOR = 'repositoryLocationName: "lsc_platform", repositoryName: "__repository__"'

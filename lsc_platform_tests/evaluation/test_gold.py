@@ -9,6 +9,7 @@ from lsc_platform.evaluation.gold_words import evaluate, with_study_words
 from lsc_platform_tests.support.gold import tuned_study, write_semeval
 
 
+@pytest.mark.slow
 def test_a_semeval_folder_as_published_is_one_command(site):
     found = json.loads(site.lsc("benchmark", "semeval", write_semeval(site), "--json").partition("{")[2].join("{ "))
     assert (found["targets"], found["scored"], found["without_score"]) == (5, 4, ["absent_vb"])
@@ -46,6 +47,7 @@ def test_gold_targets_find_the_studys_words_and_are_scored():
     )
 
 
+@pytest.mark.slow
 def test_tuning_runs_only_on_request_and_repeats_the_best(site):
     tuned_study(site, dimensions=[8, 10], windows=[4, 6], min_counts=[2], best=2, repeats=3)
     assert "sgns_tuning" not in {node.asset for node in site.planner().lineage.targets()}
@@ -88,6 +90,7 @@ def write_wic(site):
         site.write(f"wic/{name}.gold", json.dumps([{"id": other, "tag": "F"}, {"id": same, "tag": "T"}]))
 
 
+@pytest.mark.slow
 def test_encoder_benchmarks_as_a_command_and_as_assets(site, plain_encoder):
     write_dwug(site)
     write_wic(site)

@@ -37,6 +37,7 @@ def round_(site, plain_encoder):
     return site
 
 
+@pytest.mark.slow
 def test_sheets_are_blind_and_without_them_the_run_says_what_to_do(round_):
     assert "annotations/study" in round_.first["wic_evaluation en"].record.metadata["next step"]
     first, second = (pl.read_csv(round_.sheets / f"wic-en-{number}.csv") for number in (1, 2))
@@ -47,6 +48,7 @@ def test_sheets_are_blind_and_without_them_the_run_says_what_to_do(round_):
     assert (joined["sentence_1"] == joined["sentence_from"]).mean() == pytest.approx(0.5, abs=0.1)
 
 
+@pytest.mark.slow
 def test_the_thesis_counts_through_real_sheets_give_its_scores(round_):
     pairs = round_.result("wic_pairs")["pair"]
     fill_xlsx(round_.sheets / "wic-en-1.xlsx", round_.filled / "wic-en-1.xlsx", dict.fromkeys(pairs, "same"))
@@ -90,6 +92,7 @@ def test_the_thesis_counts_through_real_sheets_give_its_scores(round_):
     assert {path: path.read_bytes() for path in round_.filled.iterdir()} == before
 
 
+@pytest.mark.slow
 def test_a_sheet_filled_in_place_is_not_lost_and_a_bad_judgement_is_named(round_):
     sheet, pair = round_.sheets / "wic-en-1.xlsx", round_.result("wic_pairs")["pair"][0]
     fill_xlsx(sheet, sheet, {pair: "1"})

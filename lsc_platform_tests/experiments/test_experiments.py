@@ -95,6 +95,7 @@ def test_a_study_has_only_the_experiments_that_it_can_run(site):
     assert len([name for name in site.planner("eltec").lineage.assets if name.endswith("_experiment")]) == 3
 
 
+@pytest.mark.slow
 def test_all_three_run_on_every_score_with_the_users_tables_and_decisions(site, plain_encoder, browser):
     tags = {
         "the": "DET",

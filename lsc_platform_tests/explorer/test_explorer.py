@@ -22,6 +22,8 @@ from lsc_platform_tests.support.pages import (
     settle,
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def explored(finished, tmp_path_factory, workers):

@@ -28,6 +28,7 @@ def dates_of(usages):
     return date_turns(usages, [turn.year for turn in find_turns(usages, 0) if turn.p_value < 0.01])
 
 
+@pytest.mark.slow
 def test_turns_are_dated_within_three_years_and_their_intervals_hold():
     planted = np.random.default_rng(0).integers(1915, 1965, 40).tolist()
     found = [

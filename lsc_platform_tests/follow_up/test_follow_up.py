@@ -9,6 +9,8 @@ from lsc_platform.api import UserError, open_study
 from lsc_platform_tests.support.corpora import PLANTED, SMALL_SGNS, TOPIC_WORDS, Site, text_with
 from lsc_platform_tests.support.pages import assert_fits_a_phone_with_legible_charts, opened, report_of
 
+pytestmark = pytest.mark.slow
+
 TURN = 1927
 PERIODS = ["1880-1919", "1940-1979"]  # the turn lies between them
 SOURCE = {

@@ -80,6 +80,7 @@ def test_a_table_of_variants_is_read_or_refused_with_its_cause(site, rows, expec
         assert read_variants(path, "en") == expected
 
 
+@pytest.mark.slow
 def test_a_phrase_and_a_merged_word_are_units_in_both_routes(site, plain_encoder):
     for year in (*range(1850, 1860), *range(1950, 1960)):
         text = made_up_text(year, 0).replace("bank", "Grand\nBank")

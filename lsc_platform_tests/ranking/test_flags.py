@@ -16,6 +16,7 @@ def noisy(site):
     return site
 
 
+@pytest.mark.slow
 def test_each_kind_of_noise_is_flagged_with_evidence_and_set_apart(noisy):
     flags = {(word, flag): evidence for _, word, flag, evidence in noisy.result("noise_flags").iter_rows()}
     assert flags["heathcliff", "name"].startswith("capitalised inside 100% of its sentences")
@@ -27,6 +28,7 @@ def test_each_kind_of_noise_is_flagged_with_evidence_and_set_apart(noisy):
     assert set(ranked.filter("set_apart")["word"]) == {word for word, _ in flags}
 
 
+@pytest.mark.slow
 def test_the_users_verdicts_win_and_survive_recomputation(noisy):
     sheet = noisy.write(
         "annotations/study/words.csv",

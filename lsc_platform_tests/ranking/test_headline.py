@@ -90,6 +90,7 @@ def test_a_words_evidence_never_calls_senses_stable_that_the_headline_says_moved
     assert shown["change"].to_list() == ["moved, but no sense stands out", "stable", "sense gained"]
 
 
+@pytest.mark.slow
 def test_a_new_preposition_and_a_new_plural_are_found_in_the_corpus(site):
     for year, (link, horse) in {1850: ("upon", "horse"), 1950: ("unto", "horses")}.items():
         text = made_up_text(year, 0, 600).replace("violin", f"violin {link}").replace("horse", horse)

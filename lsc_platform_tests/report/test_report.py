@@ -21,6 +21,8 @@ from lsc_platform_tests.support.pages import (
     saved_by,
 )
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def page(browser, finished):

@@ -56,6 +56,7 @@ class TestEveryTrainer:
         vectors = train([Selection(sources["1800-1899"])], settings, 1).keyed_vectors()
         assert all(vectors.most_similar(words[0])[0][0] in words for words in TOPIC_WORDS[1:])
 
+    @pytest.mark.slow
     def test_gives_the_same_bits_for_one_seed_only(self, sources, trainer):
         first, again, other = (
             train([Selection(sources["1800-1899"])], Sgns(**SMALL_SGNS, trainer=trainer), seed) for seed in (1, 1, 2)
@@ -80,6 +81,7 @@ class TestEveryTrainer:
 
 
 @pytest.mark.parametrize("sample", [0, 1e-3])
+@pytest.mark.slow
 def test_numba_learns_the_geometry_that_gensim_does(sources, sample):
     require_gensim()
 
@@ -152,6 +154,7 @@ def test_neighbours_can_be_kept_to_one_part_of_speech():
     assert found == [["w1", "w2"], ["w2", "w3"]]
 
 
+@pytest.mark.slow
 def test_gensim_loads_the_aligned_models_and_finds_the_same(finished):
     require_gensim()
     from gensim.models import KeyedVectors
@@ -167,6 +170,7 @@ def test_gensim_loads_the_aligned_models_and_finds_the_same(finished):
     assert set(ours) <= set(TOPIC_WORDS[1])
 
 
+@pytest.mark.slow
 def test_the_number_of_workers_changes_no_bit(site, tmp_path):
     with Workers(1) as one:
         sites = [site, Site(tmp_path / "other", one)]
@@ -177,6 +181,7 @@ def test_the_number_of_workers_changes_no_bit(site, tmp_path):
     assert sites[0].versions() == sites[1].versions()
 
 
+@pytest.mark.slow
 def test_too_small_a_shared_vocabulary_fails_its_check(site):
     site.add_texts()
     site.study(sgns={"dimensions": 100})

@@ -6,6 +6,8 @@ from lsc_platform.files.writing import files_under, remove
 from lsc_platform.store.runs import in_use
 from lsc_platform_tests.support.corpora import SMALL_SGNS
 
+pytestmark = pytest.mark.slow
+
 SMALL = {"sgns": SMALL_SGNS, "controls": {"shuffles": 2, "seeds": 1}}
 
 

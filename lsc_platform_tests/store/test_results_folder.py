@@ -9,6 +9,8 @@ from lsc_platform.defs.notices import notices
 from lsc_platform.store.results_folder import ResultFile, ResultsFolder
 from lsc_platform_tests.support.corpora import PLANTED, SMALL_SGNS, made_up_text
 
+pytestmark = pytest.mark.slow
+
 SETTINGS = {"sgns": SMALL_SGNS, "controls": {"shuffles": 0}}
 
 

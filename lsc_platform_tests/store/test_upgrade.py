@@ -13,6 +13,8 @@ from lsc_platform_tests.support.corpora import PLANTED, SMALL_SGNS
 from lsc_platform_tests.support.needs import CHECKOUT, require_gensim
 from lsc_platform_tests.support.statuses import compared
 
+pytestmark = pytest.mark.slow
+
 FORMAT_1 = "67c55cb"
 
 

@@ -100,6 +100,7 @@ def test_the_hub_revision_is_part_of_the_encoders_version(site):
     assert len(versions) == 2
 
 
+@pytest.mark.slow
 def test_a_new_precision_encodes_every_period_again_and_a_processor_keeps_the_old_one(site, plain_encoder, monkeypatch):
     def encoded():
         built = site.run("usage_matrices")
