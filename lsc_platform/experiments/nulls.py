@@ -37,6 +37,8 @@ def control_experiment(
             continue
         null = np.sort(found)
         low, high = prediction_interval(null)
+        if name == "cognate_experiment":  # a correlation
+            low, high = max(low, -1), min(high, 1)
         exceeds = effect > high if effect > 0 else effect < low
         reading = f"{_EFFECTS[name]} ({keys[-1]}: {effect:.3f}) {'exceeds' if exceeds else 'does not exceed'} "
         reading += f"what corpora with time shuffled out give (95% range {low:.3f} to {high:.3f})"

@@ -37,6 +37,7 @@ _CONFIG: dict[str, Any] = {
         "titleFontWeight": "normal",
         "titleColor": "#444",
     },
+    "axisQuantitative": {"labelSeparation": 6},
     "title": {"anchor": "start", "fontSize": 13, "subtitleColor": "#555", "offset": 10},
     "legend": {"orient": "bottom", "titleFontWeight": "normal", "labelLimit": 260},
     "header": {"labelFontSize": 12},

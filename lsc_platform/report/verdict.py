@@ -93,7 +93,7 @@ def _answer(evidence: Evidence, main: Row) -> str:
         explained = f"Its use changed, but the changing mix of {main['explained_by']} explains that."
         return explained if _is_explained(main) else _what_changed(evidence, main)
     is_tested = any(row["q_value"] is not None for row in _headline(evidence))
-    return "No change is shown." if is_tested else "It was not tested."
+    return "No change beyond the usual drift is shown." if is_tested else "It was not tested."
 
 
 def _comparisons(rows: list[Row], study: Study) -> Iterator[str]:
