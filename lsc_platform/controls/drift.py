@@ -1,4 +1,4 @@
-"""The contextual route's yardstick: how far words usually drift, and which words stand out on a small sample."""
+"""The contextual route's yardstick: how far words usually drift."""
 
 import numpy as np
 import polars as pl
@@ -15,7 +15,6 @@ from lsc_platform.store.artefacts import Artefacts
 from lsc_platform.study.periods import PAIR
 
 LEAST_WORDS = 20  # fewer say too little about what is usual
-LEAST_LEADERS = 50
 # The words that did change must not set the standard.
 _CAPPED_QUANTILE = 0.95
 NO_SHIFTS = pl.DataFrame(schema=KEY_SCHEMA | {"shift": pl.Float64, "noise": pl.Float64})
@@ -57,12 +56,3 @@ def usual_shifts(measured: pl.DataFrame, words: pl.DataFrame, frequencies: pl.Da
             usual = np.interp(own["log_count"].to_numpy(), log_counts[order], curve[order])
             found.append(own.select(_KEY).with_columns(usual=pl.Series(np.maximum(usual, 0))))
     return pl.concat(found)
-
-
-def choose_leaders(screened: pl.DataFrame, eligible: pl.Series, share: float) -> pl.DataFrame:
-    """Mark the words whose shift, less its noise, is largest in any pair of periods."""
-    promise = (pl.col("shift") - pl.col("noise")).alias("promise")
-    words = screened.filter(pl.col("word").is_in(eligible.to_list())).group_by("word").agg(promise.max())
-    count = max(LEAST_LEADERS, round(share * len(words)))
-    chosen = words.sort("promise", "word", descending=[True, False])["word"].head(count)
-    return screened.with_columns(is_leader=pl.col("word").is_in(chosen.to_list())).sort(*PAIR, -promise, "word")

@@ -7,7 +7,8 @@ from functools import partial
 import polars as pl
 
 from lsc_platform.contextual.matrices import Block, UsageMatrices
-from lsc_platform.controls.drift import NO_SHIFTS, choose_leaders, shifts, usual_shifts
+from lsc_platform.controls.drift import NO_SHIFTS, shifts, usual_shifts
+from lsc_platform.controls.leaders import choose_leaders
 from lsc_platform.controls.permutation import permutation_test
 from lsc_platform.follow_up.documents import in_index
 from lsc_platform.follow_up.drawing import Drawing, place_within

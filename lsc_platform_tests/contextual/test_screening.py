@@ -6,7 +6,7 @@ from scipy import stats
 from lsc_platform.contextual.forecast import forecast
 from lsc_platform.contextual.sampling import even_plan, final_plan
 from lsc_platform.contextual.usages import PeriodText
-from lsc_platform.controls.drift import LEAST_LEADERS, choose_leaders
+from lsc_platform.controls.leaders import LEAST_LEADERS, choose_leaders
 from lsc_platform.study.schema import Contextual
 from lsc_platform_tests.support.corpora import PLANTED, TOPIC_WORDS
 
@@ -47,6 +47,17 @@ def test_leaders_are_the_eligible_words_whose_shift_most_exceeds_its_noise():
     assert choose_leaders(screened, eligible, 0.001)["is_leader"].sum() == LEAST_LEADERS
 
 
+def test_sgns_adds_half_as_many_leaders_again_by_the_product_of_the_two_ranks():
+    ranks = np.arange(1, 1_001)
+    screened = pl.DataFrame({"word": ranks.astype(str), "period_from": "a", "period_to": "b", "shift": -1.0 * ranks})
+    screened, sgns_ranks = screened.with_columns(noise=0.0), np.random.default_rng(0).permutation(ranks)
+    sgns = screened.select("word").with_columns(score=-1.0 * sgns_ranks)
+    chosen = choose_leaders(screened, screened["word"], 0.1, sgns)["is_leader"].to_numpy()
+    products, added = (ranks * sgns_ranks)[100:], chosen[100:]
+    assert chosen[:100].all() and added.sum() == 50
+    assert products[added].max() <= products[~added].min()
+
+
 def test_a_leader_with_hardly_a_usage_left_keeps_the_screens_sample():
     counts = pl.DataFrame({"word": ["rare", "common"], "count": [8, 100]})
     plan = final_plan(counts["word"], counts["word"], counts, Contextual(model="sense", min_count=5))
@@ -70,7 +81,7 @@ def test_the_forecast_grows_with_the_text_and_shrinks_with_the_cores():
 
 @pytest.mark.slow
 def test_every_word_is_screened_and_the_changed_one_leads_on_a_fresh_sample(site, sense_encoder, monkeypatch):
-    monkeypatch.setattr("lsc_platform.controls.drift.LEAST_LEADERS", 3)
+    monkeypatch.setattr("lsc_platform.controls.leaders.LEAST_LEADERS", 3)
     site.add_texts()
     site.study(contextual={"model": str(sense_encoder)})
     built = site.run()

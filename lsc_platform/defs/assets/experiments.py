@@ -3,10 +3,11 @@
 import polars as pl
 
 from lsc_platform.defs.assets.contextual import contextual_change
-from lsc_platform.defs.assets.controls import contextual_controls, sgns_replicas
+from lsc_platform.defs.assets.contextual_controls import contextual_controls
 from lsc_platform.defs.assets.etymology import cognate_sets, etymology
 from lsc_platform.defs.assets.lexicon import lemma_lists
 from lsc_platform.defs.assets.sgns import sgns_change
+from lsc_platform.defs.assets.sgns_controls import sgns_replicas
 from lsc_platform.defs.checks.results import effect_is_measured
 from lsc_platform.defs.recipes import Step, study_asset
 from lsc_platform.defs.sources import has_cognates, has_scores

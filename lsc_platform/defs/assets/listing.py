@@ -3,7 +3,7 @@
 from lsc_platform.defs.assets import (
     concordance,
     contextual,
-    controls,
+    contextual_controls,
     corpus,
     etymology,
     experiments,
@@ -15,6 +15,7 @@ from lsc_platform.defs.assets import (
     screening,
     senses,
     sgns,
+    sgns_controls,
     wic,
 )
 
@@ -38,6 +39,8 @@ EARLIER_ASSETS = [
     sgns.aligned_sgns,
     sgns.sgns_change,
     sgns.neighbours,
+    sgns_controls.sgns_replicas,
+    sgns_controls.sgns_controls,
     flags.noise_flags,
     screening.target_words,
     screening.screen,
@@ -49,9 +52,7 @@ EARLIER_ASSETS = [
     senses.senses,
     wic.wic_pairs,
     wic.wic_evaluation,
-    controls.sgns_replicas,
-    controls.sgns_controls,
-    controls.contextual_controls,
+    contextual_controls.contextual_controls,
     ranking.ranked_change,
     follow_up.vocabulary_change,
     follow_up.meanings,

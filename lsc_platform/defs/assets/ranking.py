@@ -4,11 +4,12 @@ import polars as pl
 
 from lsc_platform.defs import sources
 from lsc_platform.defs.assets.contextual import contextual_change
-from lsc_platform.defs.assets.controls import contextual_controls, sgns_controls
+from lsc_platform.defs.assets.contextual_controls import contextual_controls
 from lsc_platform.defs.assets.flags import noise_flags
 from lsc_platform.defs.assets.lexicon import frequencies, word_ids
 from lsc_platform.defs.assets.senses import senses
 from lsc_platform.defs.assets.sgns import sgns_change
+from lsc_platform.defs.assets.sgns_controls import sgns_controls
 from lsc_platform.defs.checks.results import verdicts_name_words, words_are_ranked
 from lsc_platform.defs.recipes import Step, study_asset
 from lsc_platform.store.sealing import Output

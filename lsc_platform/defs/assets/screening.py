@@ -13,6 +13,7 @@ from lsc_platform.defs import sources
 from lsc_platform.defs.assets.corpus import corpus, tokens
 from lsc_platform.defs.assets.flags import noise_flags
 from lsc_platform.defs.assets.lexicon import frequencies, lemma_lists, word_ids
+from lsc_platform.defs.assets.sgns_controls import sgns_controls
 from lsc_platform.defs.checks import contextual as checks
 from lsc_platform.defs.recipes import GPU_POOL, Step, study_asset
 from lsc_platform.files.digests import derive_seed
@@ -109,19 +110,20 @@ def screen(step: Step) -> Output:
     by="language",
     group="contextual",
     kinds={"numpy", "polars"},
-    ins=[corpus, noise_flags, target_words, screen],
+    ins=[corpus, noise_flags, target_words, screen, sgns_controls],
     settings=["contextual.leaders", "controls.shuffle_by", "controls.within"],
     when=screens,
 )
 def leaders(step: Step) -> Output:
-    """Each word's shift on the screen's small sample. The words that lead get a large, fresh one."""
-    from lsc_platform.controls.drift import choose_leaders, screened_shifts
+    """Each word's shift on the screen's small sample. Those that lead, there or with SGNS, get a large one."""
+    from lsc_platform.controls.drift import screened_shifts
+    from lsc_platform.controls.leaders import choose_leaders
     from lsc_platform.controls.shuffling import Units
 
     eligible = step.inputs.table("target_words").join(step.inputs.table("noise_flags"), on="word", how="anti")["word"]
     controls = step.study.controls
     screened = screened_shifts(step, step.inputs, Units.of(step.inputs, controls.shuffle_by, controls.within))
-    table = choose_leaders(screened, eligible, settings_of(step).leaders)
+    table = choose_leaders(screened, eligible, settings_of(step).leaders, step.inputs.table_or_none("sgns_controls"))
     return Output(
         results={"leaders": step.labelled(table)},
         metadata={"words": table["word"].n_unique(), "leaders": table.filter("is_leader")["word"].n_unique()},
