@@ -84,7 +84,8 @@ def _run_three_periods(site, plain_encoder):
     site.add_texts(years=[start + year for start in (1750, 1850, 1950) for year in range(10)])
     for year in (1760, 1860, 1960):
         odd = "".join(
-            f"=1+1 said the café {MARKUP} of Mr Smith in {year}, number {number}.\n\n" for number in range(25)
+            f"=1+1 said the café {MARKUP} of Mr Smith in {year}, {'/ ' * 80}number {number}.\n\n"
+            for number in range(25)
         )
         site.write(f"raw/en/{year}.txt", odd)
     targets = [PLANTED, "café", *(words[0] for words in TOPIC_WORDS)]

@@ -192,8 +192,11 @@ class Results:
         self._having("senses", found.language)
         with self._reading(found.language) as reading:
             if not reading.can_read:
-                raise UserError(f"The stored senses are not this encoder's. Run: lsc run {self.study.name}")
+                raise self._other_encoders_senses()
             return with_sense(found, reading, self.find(query, found.language)[0][1], str(sense))
+
+    def _other_encoders_senses(self) -> UserError:
+        return UserError(f"The stored senses are not this encoder's. Run: lsc run {self.study.name}")
 
     def charts(self, word: str | None = None, language: str | None = None) -> dict[str, Any]:
         """The study's Altair charts by name, or those of one word."""

@@ -1,7 +1,6 @@
 """Write a study's archive."""
 
 import hashlib
-import io
 import zipfile
 from collections.abc import Iterator
 from datetime import date
@@ -16,7 +15,7 @@ from lsc_platform.defs.planner import Planner
 from lsc_platform.defs.shown import Shown
 from lsc_platform.errors import UserError
 from lsc_platform.files.finding import visible_files
-from lsc_platform.files.spreadsheets import write_csv
+from lsc_platform.files.spreadsheets import as_csv
 from lsc_platform.files.writing import atomic
 from lsc_platform.report.methods import Methods
 from lsc_platform.store.artefacts import RESULT_FILES, Artefacts
@@ -38,16 +37,10 @@ To compute it all again and see what differs, get the corpus and run: lsc verify
 """
 
 
-def _as_csv(table: pl.DataFrame) -> bytes:
-    content = io.BytesIO()
-    write_csv(table, content)
-    return content.getvalue()
-
-
 def _results(planner: Planner, edition: Artefacts) -> Iterator[tuple[str, bytes]]:
     """From the store, since the user may have edited the results folder."""
     for name, asset in edition.results().items():
-        yield f"{contents.TABLES}/{name}.csv", _as_csv(edition.table(asset, name))
+        yield f"{contents.TABLES}/{name}.csv", as_csv(edition.table(asset, name))
     report, methods = edition.one("report"), Methods.of(planner.study, edition)
     for name in report.result_files:
         if name != "tables.xlsx":
@@ -66,7 +59,7 @@ def _inputs(planner: Planner, copies: dict[str, str]) -> Iterator[tuple[str, byt
     for named, copy in copies.items():
         yield copy, folder.resolve(named).read_bytes()
     checksums = list(contents.corpus_checksums(study, folder))
-    yield contents.CHECKSUMS, _as_csv(pl.DataFrame(checksums, ["language", "source", "file", "sha256"], orient="row"))
+    yield contents.CHECKSUMS, as_csv(pl.DataFrame(checksums, ["language", "source", "file", "sha256"], orient="row"))
 
 
 def _new_path(name: str, folder: DataFolder) -> Path:

@@ -13,7 +13,7 @@ from lsc_platform.concordance.index import Index
 from lsc_platform.corpus.metadata_columns import column_name
 from lsc_platform.errors import UserError
 from lsc_platform.files.tables import column_key
-from lsc_platform.lexicon.phrases import MOST_WORDS, as_counted, tokenisations
+from lsc_platform.lexicon.phrases import MOST_WORDS, as_counted, tokenisations, word_cuts
 from lsc_platform.study.periods import Span, parse_span
 
 Match = Literal["any", "form", "lemma"]
@@ -125,19 +125,15 @@ def _matches(index: Index, typed: str, match: Match) -> pl.DataFrame:
 
 
 def _parted(index: Index, typed: str) -> str:
-    """With each word that is no form cut into the fewest that are, as annotators cut "cannot" or a Chinese phrase."""
+    """With each word that is no form cut into the fewest that are."""
     pieces = {word[start:end] for word in typed.split() for end in range(len(word) + 1) for start in range(end)}
     counts = dict(index.types.filter(pl.col("form").is_in(pieces)).group_by("form").agg(pl.sum("count")).iter_rows())
 
-    def cut(word: str) -> list[str]:
-        best: dict[int, list[str]] = {0: []}
-        for end in range(1, len(word) + 1):
-            ways = [[*parts, word[start:end]] for start, parts in best.items() if word[start:end] in counts]
-            if ways:
-                best[end] = min(ways, key=lambda parts: (len(parts), -min(counts[part] for part in parts)))
-        return best.get(len(word), [word])
+    def fewest_and_commonest(parts: tuple[str, ...]) -> tuple[int, int]:
+        return len(parts), -min(counts[part] for part in parts)
 
-    return " ".join(part for word in typed.split() for part in cut(word))
+    best = (min(word_cuts(word, counts), key=fewest_and_commonest, default=(word,)) for word in typed.split())
+    return " ".join(part for parts in best for part in parts)
 
 
 def find(index: Index, query: str, language: str, match: Match = "any") -> pl.DataFrame:

@@ -75,6 +75,14 @@ class Collection:
         is_listed = (pl.col("period") == self.period).fill_null(self.period == self.periods[-1])
         return documents_table(self.catalogue.filter(is_listed), self.language)
 
+    def listing_with_authors(self, column: str | None) -> pl.DataFrame:
+        """Citations read `author`, so that is filled from the column which the study names."""
+        if column is None:
+            return self.listing
+        authors = metadata_values(self.catalogue, column, f"languages.{self.language}.author_column")
+        named = self.catalogue.select("name", author=authors).unique("name")
+        return self.listing.drop("author", strict=False).join(named, on="name", how="left", maintain_order="left")
+
 
 def collect(work: Work, study: Study, language: str, period: str, states: FileStates, out: Path) -> Collection:
     """Write the period's texts to `out` in shards. `states` are those of the language's files."""

@@ -1,6 +1,5 @@
 """The explorer's routes."""
 
-import io
 from typing import Annotated, Any, Literal
 
 from fastapi import FastAPI, Query, Request, Response
@@ -17,7 +16,7 @@ from lsc_platform.explorer.journal import Edit
 from lsc_platform.explorer.site import Site
 from lsc_platform.files.digests import digest
 from lsc_platform.files.faults import as_user_error
-from lsc_platform.files.spreadsheets import write_csv
+from lsc_platform.files.spreadsheets import as_csv
 from lsc_platform.report.payload import as_shown
 
 SenseName = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
@@ -92,9 +91,7 @@ def _add_reading_routes(app: FastAPI, site: Site) -> None:
 
     @app.get("/lines.csv")
     def all_lines(query: Annotated[lines.Query, Query()]) -> Response:
-        content = io.BytesIO()
-        write_csv(query.search(site.current().live).lines(), content)
-        return Response(content.getvalue(), media_type="text/csv")
+        return Response(as_csv(query.search(site.current().live).lines()), media_type="text/csv")
 
     @app.get("/collocates")
     def collocates(query: Annotated[lines.Query, Query()]) -> list[dict[str, Any]]:

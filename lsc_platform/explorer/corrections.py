@@ -7,10 +7,9 @@ import polars as pl
 
 from lsc_platform.contextual.labels import NONE_OF_THESE, Label, labelled_rows, sense_name
 from lsc_platform.errors import UserError
-from lsc_platform.explorer.journal import Edit, key_of
+from lsc_platform.explorer.journal import Edit, Entry, key_of
 from lsc_platform.explorer.live import Live, distinct_names
 
-Rows = list[tuple[dict[str, str], str]]  # by their keys, with their values
 _FIRST_LABELS = 5  # for each sense
 _QUOTED = 25  # characters on each side, in an edit's description
 
@@ -47,7 +46,7 @@ class Corrections:
     def give_verdict(self, verdict: str) -> Edit | None:
         """An empty one takes it back."""
         self._require_word()
-        wanted: Rows = []
+        wanted: list[Entry] = []
         with self.live.journal.lock:
             for _, cells in self.live.journal.rows("words"):
                 key = key_of("words", cells)
@@ -58,7 +57,7 @@ class Corrections:
                 "words", self.language, self.word, description, wanted or [(self._key(), verdict)]
             )
 
-    def _in_place_of(self, key: dict[str, str], before: str, verdict: str) -> Rows:
+    def _in_place_of(self, key: dict[str, str], before: str, verdict: str) -> list[Entry]:
         """A row without a language speaks for all that have the word, and the others must keep its verdict."""
         sharing = [
             code for code, forms in self.live.forms.items() if code != self.language and self.word in forms["word"]
@@ -67,9 +66,9 @@ class Corrections:
             return [(key, verdict)]
         return [(key, ""), (self._key(), verdict), *((key | {"language": code}, before) for code in sharing)]
 
-    def _labels(self) -> dict[str, Rows]:
+    def _labels(self) -> dict[str, list[Entry]]:
         """The key and sense of its rows, by their sentences. A word without any gets its senses' most typical ones."""
-        path, found = self.live.journal.path_of("senses"), dict[str, Rows]()
+        path, found = self.live.journal.path_of("senses"), dict[str, list[Entry]]()
         labels = labelled_rows(path, self.language, self.live.forms[self.language])[0] if path.exists() else []
         for label in labels:
             if label.word == self.word:
@@ -121,7 +120,7 @@ class Corrections:
     def _is_gone(self, sense: str) -> UserError:
         return UserError(f"Nothing was saved: {self.word} has no sense “{sense}” any more. It was edited elsewhere.")
 
-    def _save(self, description: str, wanted: Rows, labels: Rows) -> Edit | None:
+    def _save(self, description: str, wanted: list[Entry], labels: list[Entry]) -> Edit | None:
         """`labels` are all of the word's, which the file may not have yet."""
         others = [row for row in labels if row[0] not in [key for key, _ in wanted]]
         if all(name == NONE_OF_THESE for _, name in (*wanted, *others)):

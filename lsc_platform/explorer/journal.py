@@ -27,7 +27,7 @@ from lsc_platform.ranking.ordering import VERDICT_COLUMNS
 Table = Literal["words", "senses"]
 # "replaced" by a later edit, or "overwritten" from outside, as when a spreadsheet saves its older copy.
 State = Literal["in effect", "undone", "replaced", "overwritten"]
-Wanted = Sequence[tuple[dict[str, str], str]]  # rows by their keys, with their values
+Entry = tuple[dict[str, str], str]  # a row's key, and its value
 _JOURNAL = ".edits.json"
 
 
@@ -132,7 +132,13 @@ class Journal:
         return found
 
     def make(
-        self, table: Table, language: str, word: str, description: str, wanted: Wanted, fillers: Wanted = ()
+        self,
+        table: Table,
+        language: str,
+        word: str,
+        description: str,
+        wanted: Sequence[Entry],
+        fillers: Sequence[Entry] = (),
     ) -> Edit | None:
         """Give the rows with these keys these values, and add the `fillers` that are absent. None if all is so."""
         with self._editing() as edits:
@@ -191,7 +197,9 @@ class Journal:
             raise UserError(f"There is no edit {number}. Reload the page.")
         return found
 
-    def _set(self, table: Table, wanted: Wanted) -> None:
+    def _set(self, table: Table, wanted: Sequence[Entry]) -> None:
+        if not wanted:
+            return
         layout, path = _LAYOUTS[table], self.path_of(table).resolve()
         before = path.read_bytes() if path.exists() else None
         rows: dict[str, list[Row]] = {}
@@ -207,8 +215,6 @@ class Journal:
                     revision.changed[line] = {layout.value: value}
                 else:
                     revision.removed.add(line)
-        if not wanted:
-            return
         with atomic(path) as partial:
             write_revised(path, layout.columns, revision, partial)
             try:

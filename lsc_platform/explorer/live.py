@@ -15,8 +15,6 @@ from lsc_platform.concordance.queries import Filters, Match
 from lsc_platform.concordance.searching import Search
 from lsc_platform.contextual.labelled import Labelled
 from lsc_platform.contextual.labels import LABELS_SCHEMA, forms_of, read_labels
-from lsc_platform.contextual.usages import plainly_spelt
-from lsc_platform.contextual.vectors import encode_usages
 from lsc_platform.corpus.catalogue import OTHER_YEARS
 from lsc_platform.errors import UserError
 from lsc_platform.explorer.journal import Journal, Table
@@ -49,11 +47,7 @@ class _Relabelled(Reading):
     def _labelled(self) -> Labelled | None:
         if self.labels.is_empty():
             return None
-        encoder = self.encoder
-        vectors = encode_usages(plainly_spelt(self.labels, encoder.language), encoder.checkpoint, self.work).matrix()
-        return Labelled(
-            self.labels.select("word", "name", vector=encoder.scaling.apply(vectors) if encoder.scaling else vectors)
-        )
+        return Labelled(self.labels.select("word", "name", vector=self.encoder.vectors_in_sentences(self.labels)))
 
     def known_senses(self, words: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
         names = self._labelled.table_of_names() if self._labelled else NAMES.to_frame()
@@ -73,6 +67,7 @@ def distinct_names(names: pl.DataFrame) -> dict[int, str]:
 @dataclass(frozen=True, repr=False)
 class Live(Results):
     _timelines: dict[tuple[str, str], tuple[pl.DataFrame, Timelines]] = field(default_factory=dict)
+    _labels_read: dict[str, tuple[str, pl.DataFrame]] = field(default_factory=dict)  # with their file's digest
 
     @property
     def artefacts(self) -> Artefacts:
@@ -130,8 +125,12 @@ class Live(Results):
     def _labels_now(self, language: str) -> pl.DataFrame:
         try:
             path = self.journal.path_of("senses")
-            is_read = self.study.contextual and path.exists()
-            return read_labels(path, language, self.forms[language])[0] if is_read else LABELS_SCHEMA.to_frame()
+            if not (self.study.contextual and path.exists()):
+                return LABELS_SCHEMA.to_frame()
+            content = file_digest(path)
+            if language not in self._labels_read or self._labels_read[language][0] != content:
+                self._labels_read[language] = content, read_labels(path, language, self.forms[language])[0]
+            return self._labels_read[language][1]
         except UserError:  # likewise
             return self._stored_labels(language)
 
@@ -204,7 +203,7 @@ class Live(Results):
         self._having("senses", found.language)
         followed = self.timeline(found.language, word)
         if followed is None:
-            raise UserError(f"The stored senses are not this encoder's. Run: lsc run {self.study.name}")
+            raise self._other_encoders_senses()
         numbers = {name.casefold(): str(number) for number, name in distinct_names(followed.names).items()}
         with _ENCODER, self._reading_of(found.language, word) as reading:
             return with_sense(found, reading, word, numbers.get(sense.casefold(), sense), followed)

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-import polars as pl
-
 from lsc_platform.defs.planner import Planner
 from lsc_platform.errors import UserError
 from lsc_platform.explorer.live import Live
@@ -40,12 +38,7 @@ class Edition:
 
     def pack(self, name: str) -> str:
         if name == "ranking":
-            ranked = self.live.ranking()
-            return payload.packed(
-                payload.as_columns(
-                    pl.DataFrame() if ranked is None else lists.ranking_rows(self.live.artefacts, ranked)
-                )
-            )
+            return payload.packed(payload.as_columns(lists.ranking_rows(self.live.artefacts, self.live.ranking())))
         if name not in self._shared_packs:
             raise UserError(f"The page asks for {name}, which there is not. Reload it.")
         return payload.packed(self._shared_packs[name])

@@ -1,5 +1,6 @@
 """Write tables that people open in spreadsheets. Corpus text stays text and never becomes a formula."""
 
+import io
 import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -26,6 +27,12 @@ def unguarded(cell: str) -> str:
 def write_csv(table: pl.DataFrame, path: Path | IO[bytes]) -> None:
     """CSV cannot mark a cell as text, so one that would start a formula gets an apostrophe first."""
     table.with_columns(pl.col(pl.String).str.replace(f"^({_FORMULA_START})", FORMULA_GUARD + "${1}")).write_csv(path)
+
+
+def as_csv(table: pl.DataFrame) -> bytes:
+    content = io.BytesIO()
+    write_csv(table, content)
+    return content.getvalue()
 
 
 @contextmanager

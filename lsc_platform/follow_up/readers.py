@@ -34,9 +34,10 @@ class EncoderReader:
     scaling: Scaling | None
 
     def vectors(self, uses: pl.DataFrame) -> Array:
-        vectors = encode_usages(
-            plainly_spelt(self.index.usages(uses), self.language), self.checkpoint, self.work
-        ).matrix()
+        return self.vectors_in_sentences(self.index.usages(uses))
+
+    def vectors_in_sentences(self, usages: pl.DataFrame) -> Array:
+        vectors = encode_usages(plainly_spelt(usages, self.language), self.checkpoint, self.work).matrix()
         return unit_rows(self.scaling.apply(vectors) if self.scaling else vectors)
 
 

@@ -31,16 +31,17 @@ def tokenisations(phrase: str) -> list[tuple[str, ...]]:
     return [tuple(chain(*way)) for way in islice(product(*ways), _MOST_TOKENISATIONS)]
 
 
+def word_cuts(word: str, forms: Container[str]) -> list[tuple[str, ...]]:
+    """The ways to make it of `forms`, as annotators cut "cannot" or a Chinese phrase. The fewest pieces come first."""
+    ways: dict[int, list[tuple[str, ...]]] = {0: [()]}  # of each beginning of the word, by its length
+    for end in range(1, len(word) + 1):
+        starts = [start for start in range(end) if word[start:end] in forms]
+        longer = [(*way, word[start:end]) for start in starts for way in ways[start]]
+        ways[end] = sorted(longer, key=len)[:_MOST_TOKENISATIONS]
+    return ways[len(word)]
+
+
 def cuts(phrase: str, forms: Container[str]) -> list[tuple[str, ...]]:
-    """The ways to write it with a word cut into `forms`, as annotators cut "cannot" or a Chinese phrase."""
-
-    def of_word(word: str) -> list[tuple[str, ...]]:
-        ways: dict[int, list[tuple[str, ...]]] = {0: [()]}  # of each beginning of the word, by its length
-        for end in range(1, len(word) + 1):
-            starts = [start for start in range(end) if word[start:end] in forms]
-            longer = [(*way, word[start:end]) for start in starts for way in ways[start]]
-            ways[end] = sorted(longer, key=len)[:_MOST_TOKENISATIONS]
-        return list(dict.fromkeys([(word,), *ways[len(word)]]))
-
-    whole_and_cut = product(*map(of_word, phrase.split()))
+    """The ways to write it with at least one word cut into `forms`."""
+    whole_and_cut = product(*(dict.fromkeys([(word,), *word_cuts(word, forms)]) for word in phrase.split()))
     return [tuple(chain(*way)) for way in islice(whole_and_cut, 1, _MOST_TOKENISATIONS)]

@@ -32,8 +32,10 @@ def _turns_within(points: pl.DataFrame, pairs: pl.DataFrame) -> pl.DataFrame:
     return placed.unique(_KEY, keep="first").select(*_KEY, "year", "year_low", "year_high")
 
 
-def ranking_rows(artefacts: Artefacts, ranked: pl.DataFrame) -> pl.DataFrame:
+def ranking_rows(artefacts: Artefacts, ranked: pl.DataFrame | None) -> pl.DataFrame:
     """The ranking with each word's POS, meanings and turn. Past the limit, each list loses its tail."""
+    if ranked is None:
+        return pl.DataFrame()
     if len(ranked) > MAX_RANKING_ROWS:
         ranked = ranked.filter(pl.col("rank") < ranked["rank"].sort()[MAX_RANKING_ROWS])
     tags = artefacts.table("lemma_lists").select("language", "word", "pos")
@@ -68,7 +70,7 @@ def vocabulary(study: Study, own: Artefacts) -> pl.DataFrame:
     """Each of a language's words, commonest first, with its `forms`, and its `counts` in the periods and outside."""
     if "concordance" in own:
         types = Index(own.one("concordance").path).types.drop_nulls("word")
-    else:
+    else:  # stored by an earlier release
         types = own.table("frequencies", "forms")
     forms = types.group_by("word", "form").agg(pl.sum("count")).sort(-pl.col("count"), "word", "form")
     searched = forms.head(MAX_FORMS // len(study.languages)).group_by("word", maintain_order=True)

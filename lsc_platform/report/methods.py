@@ -10,7 +10,7 @@ from babel import Locale
 
 from lsc_platform.controls.statistics import SIGNIFICANCE
 from lsc_platform.ranking.consensus import contextual_leads
-from lsc_platform.report.references import REFERENCES, Reference
+from lsc_platform.report.references import REFERENCES, Reference, in_a_series
 from lsc_platform.report.templating import templates
 from lsc_platform.store.artefacts import Artefacts
 from lsc_platform.study.folder import PACKAGE_PREFIX
@@ -38,11 +38,6 @@ def library_versions(study: Study) -> dict[str, str]:
     return {name: metadata.version(name) for name in names}
 
 
-def _in_a_series(items: list[object]) -> str:
-    *others, last = [str(item) for item in items] or [""]
-    return " and ".join(filter(None, [", ".join(others), last]))
-
-
 def _corpus_name(path: str) -> str:
     """The last part of its path that not every corpus may have, if there is one."""
     parts = PurePath(path.removeprefix(PACKAGE_PREFIX)).parts
@@ -65,7 +60,7 @@ class Methods:
             return f"{work.names} ({work.year})" if as_subject else f"({work.names} {work.year})"
 
         environment = templates()
-        environment.filters |= {"series": _in_a_series, "corpus_name": _corpus_name}
+        environment.filters |= {"series": in_a_series, "corpus_name": _corpus_name}
         text = environment.get_template("methods.txt").render(
             study=study,
             artefacts=artefacts,

@@ -82,6 +82,6 @@ def render_page(study: Study, artefacts: Artefacts, figures: Figures, packs: Map
 
 def render_report(study: Study, artefacts: Artefacts, figures: Figures) -> str:
     ranked = ranking_with_findings(artefacts) if "ranked_change" in artefacts else None
-    ranking = pl.DataFrame() if ranked is None else lists.ranking_rows(artefacts, ranked)
+    ranking = lists.ranking_rows(artefacts, ranked)
     packs = shared_packs(study, artefacts, figures, ranked) | payload.word_packs(study, artefacts, ranked, ranking)
     return render_page(study, artefacts, figures, {"ranking": payload.as_columns(ranking), **packs})

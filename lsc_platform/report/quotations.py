@@ -14,7 +14,7 @@ _CONTEXT_CHARACTERS = 200
 _READABILITY = 0.05
 # Metadata columns, the best first.
 _TITLES = ("title", "headline", "heading")
-_AUTHORS = ("author", "speaker", "creator", "president_full")
+_AUTHORS = ("author", "speaker", "creator")
 _LINKS = ("url", "link", "source_url", "permalink", "uri")
 _WEB_ADDRESS = r"(?i)^https?://\S+$"
 
@@ -57,7 +57,8 @@ def with_citations(usages: pl.DataFrame, own: Artefacts) -> pl.DataFrame:
     # A reader must be able to find the document, which an author and a link allow without its file's name.
     title = pl.coalesce(first_of(_TITLES), pl.when(link.is_null() | author.is_null()).then("name"))
     source = pl.concat_str(author, title, separator=", ", ignore_nulls=True)
-    citations = documents.unique("name").select(document="name", source=source, link=link)
+    quoted_from = documents.filter(pl.col("name").is_in(usages["document"].implode())).unique("name")
+    citations = quoted_from.select(document="name", source=source, link=link)
     cited = usages.join(citations, on="document", how="left", maintain_order="left")
     return cited.with_columns(pl.col("source").fill_null(pl.col("document")))
 

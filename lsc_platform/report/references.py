@@ -1,5 +1,6 @@
 """The works that a study's methods may cite, as text and as BibTeX."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
@@ -11,6 +12,12 @@ _VENUES = {
     "mastersthesis": "school",
     "misc": "howpublished",
 }
+
+
+def in_a_series(items: Iterable[object]) -> str:
+    """As in "a, b and c"."""
+    *others, last = [str(item) for item in items] or [""]
+    return " and ".join(filter(None, [", ".join(others), last]))
 
 
 @dataclass(frozen=True)
@@ -32,7 +39,7 @@ class Reference:
         return " and ".join(families) if len(families) <= 2 else f"{families[0]} et al."
 
     def __str__(self) -> str:
-        authors = " and ".join(filter(None, [", ".join(self.authors[:-1]), self.authors[-1]]))
+        authors = in_a_series(self.authors)
         where = ", ".join(filter(None, [self.type, f"{self.venue} {self.volume}".strip(), self.pages]))
         return f"{authors} ({self.year}). {self.title}. {where}." + (f" https://doi.org/{self.doi}" if self.doi else "")
 

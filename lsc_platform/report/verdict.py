@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from lsc_platform.report.evidence import Evidence
 
 Row = dict[str, Any]
-# By what moved, the most telling first.
+# By what moved.
 _ANSWERS = {
     "senses": "Its meaning changed.",
     "grammar": "Its grammar changed; a new meaning is not shown.",
@@ -43,7 +43,11 @@ def _is_explained(row: Row) -> bool:
 
 
 def meaning_of(evidence: Evidence, comparison: Row | None) -> Row | None:
-    return next((row for row in evidence.meanings if comparison and _between([row]) == _between([comparison])), None)
+    return next((row for row in evidence.meanings if comparison and _is_same_pair(row, comparison)), None)
+
+
+def _is_same_pair(first: Row, second: Row) -> bool:
+    return all(first[side] == second[side] for side in PAIR)
 
 
 def _between(rows: Sequence[Row], conjunction: str = "and") -> str:
@@ -139,7 +143,7 @@ def _other_causes(evidence: Evidence, main: Row) -> Iterator[str]:
     others_explained = [row for row in rows if row is not main and _is_explained(row)]
     if main["cannot_tell_from"]:
         yield f"The data cannot tell this from the changing mix of {main['cannot_tell_from']}."
-    tried = (row for row in evidence.confounds if _between([row]) == _between([main]))
+    tried = (row for row in evidence.confounds if _is_same_pair(row, main))
     if (holds := [row["column"] for row in tried if row["finding"] == HOLDS]) and not _is_explained(main):
         when = f" {_between([main])}" if others_explained else ""
         yield f"The changing mix of {' or '.join(holds)} does not explain it{when}."

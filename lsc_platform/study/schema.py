@@ -110,6 +110,7 @@ class Language(Settings):
     sources: Annotated[list[Source], Field(min_length=1)]
     annotator: str = "lookup"
     fallback_annotator: str | None = None
+    author_column: str | None = None
 
     @property
     def annotator_in_use(self) -> str | None:

@@ -131,3 +131,15 @@ def test_frames_run_as_studies_and_replace_no_file_of_the_users(site):
         with pytest.raises(UserError, match=message):
             run_study(name, site.root, **given)
     assert (site.root / "studies/notebook.toml").read_text() == kept
+
+
+def test_the_author_column_names_the_authors_that_are_cited(site):
+    for name in ("Pitt_1850", "Eden_1950"):
+        site.write(f"raw/{name}.txt", made_up_text(int(name[-4:]), 0, 5))
+    language = {"sources": [{"format": "text", "path": "raw", "name_pattern": "{minister}_{year}"}]}
+    site.study(languages={"en": language | {"author_column": "Minister"}})
+    site.run("corpus")
+    assert site.result("documents")["author"].to_list() == ["Pitt", "Eden"]
+    site.study(languages={"en": language | {"author_column": "poet"}})
+    with pytest.raises(UserError, match='author_column: no document has the metadata "poet"'):
+        site.run("corpus")

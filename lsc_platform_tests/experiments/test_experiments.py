@@ -9,7 +9,14 @@ from lsc_platform.experiments import thesis
 from lsc_platform.experiments.nulls import control_experiment
 from lsc_platform_tests.support.corpora import PLANTED, SMALL_SGNS, TOPIC_WORDS, made_up_text
 from lsc_platform_tests.support.needs import SHARED, require
-from lsc_platform_tests.support.pages import assert_fits_a_phone_with_legible_charts, listed, opened, report_of
+from lsc_platform_tests.support.pages import (
+    assert_fits_a_phone_with_legible_charts,
+    explorer_of,
+    go,
+    listed,
+    opened,
+    report_of,
+)
 
 LISTED = {
     "top_content": True,
@@ -158,15 +165,29 @@ def test_all_three_run_on_every_score_with_the_users_tables_and_decisions(site, 
         chart.to_dict(validate=True)
 
     with opened(browser, report_of(site)) as page:
-        page.locator("#filters [name=language]").select_option("French")
-        assert listed(page)[0] == f"{PLANTED} noun"
-        page.locator("#list a").first.click()
-        page.get_by_role("listitem").filter(has_text="English").get_by_role("link").click()
-        expect(page.locator("#word h1")).to_have_text(f"{PLANTED} noun English")
-        page.get_by_label("Find a word").fill(PLANTED)
-        assert len(listed(page)) == 2
-        for view in ("methods", f"word/fr/{PLANTED}_noun", "experiments"):
-            assert_fits_a_phone_with_legible_charts(page, view)
-        shown = page.locator("#experiments").inner_text()
-        assert (shown.count("lower means more change"), shown.count("higher means more change")) == (3, 1)
-        expect(page.locator("[data-chart=wic_en]")).to_contain_text("Word-in-Context pairs")
+        assert_shows_both_languages_and_all_experiments(page)
+    with explorer_of(site) as address, opened(browser, address) as page:
+        assert_shows_both_languages_and_all_experiments(page)
+        go(page, f"word/fr/{PLANTED}_noun")
+        page.get_by_role("button", name="noise").click()
+        expect(page.locator(".answer")).to_contain_text("You marked it as noise")
+        go(page, f"word/en/{PLANTED}_noun")
+        expect(page.locator(".answer")).not_to_contain_text("noise")
+        go(page, f"lines?query={PLANTED}&language=fr")
+        uses = sum(path.read_text().count(f"{PLANTED}\tNOUN") for path in (site.root / "raw/fr").iterdir())
+        expect(page.locator("#lines strong")).to_have_text(f"{uses} uses")
+
+
+def assert_shows_both_languages_and_all_experiments(page):
+    page.locator("#filters [name=language]").select_option("French")
+    assert listed(page)[0] == f"{PLANTED} noun"
+    page.locator("#list a").first.click()
+    page.get_by_role("listitem").filter(has_text="English").get_by_role("link").click()
+    expect(page.locator("#word h1")).to_have_text(f"{PLANTED} noun English")
+    page.get_by_label("Find a word").fill(PLANTED)
+    assert len(listed(page)) == 2
+    for view in ("methods", f"word/fr/{PLANTED}_noun", "experiments"):
+        assert_fits_a_phone_with_legible_charts(page, view)
+    shown = page.locator("#experiments").inner_text()
+    assert (shown.count("lower means more change"), shown.count("higher means more change")) == (3, 1)
+    expect(page.locator("[data-chart=wic_en]")).to_contain_text("Word-in-Context pairs")

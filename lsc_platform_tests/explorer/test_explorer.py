@@ -1,7 +1,6 @@
 """`lsc explore` in real Chromium, on a copy of the finished study."""
 
 import shutil
-import socket
 import threading
 import urllib.error
 import urllib.request
@@ -15,6 +14,7 @@ from playwright.sync_api import expect
 from lsc_platform_tests.support.corpora import PLANTED, TOPIC_WORDS, Site
 from lsc_platform_tests.support.pages import (
     assert_fits_a_phone_with_legible_charts,
+    explorer_of,
     go,
     listed,
     opened,
@@ -28,15 +28,8 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(scope="module")
 def explored(finished, tmp_path_factory, workers):
     site = Site(shutil.copytree(finished.root, tmp_path_factory.mktemp("explored") / "data"), workers)
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        port = probe.getsockname()[1]
-    process, site.address = site.start("explore", "study", "--port", port), f"http://127.0.0.1:{port}/"
-    try:
-        assert site.address in process.stdout.readline()
+    with explorer_of(site) as site.address:
         yield site
-    finally:
-        process.kill()
-        process.wait()
 
 
 @pytest.fixture

@@ -141,6 +141,14 @@ def test_markup_in_a_corpus_sentence_is_shown_as_text(page):
     assert page.locator("img, #word b").count() == 0
 
 
+def test_a_cut_quotation_opens_to_its_whole_sentence(page):
+    go(page, "word/en/café")
+    quotation = page.locator("#word blockquote p").last
+    expect(quotation).to_have_text(re.compile(r"/ … Show all$"))
+    quotation.get_by_role("button", name="Show all").click()
+    expect(quotation).to_have_text(re.compile(r"^=1\+1 said the café .*/ number \d+\.$"))
+
+
 def test_the_methods_cite_in_full_just_the_works_that_they_name(page):
     go(page, "methods")
     text = " ".join(page.locator(".paper p").all_inner_texts())

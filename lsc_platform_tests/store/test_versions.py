@@ -24,8 +24,8 @@ REVIEWED = {
     cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "5505c1fa"),
     cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "0d5c76f6"),
     cache.PASSAGES: ("lsc_platform.contextual.sense.vectors", 1, "7ffd6951"),
-    cache.MODELS: ("lsc_platform.sgns.replicas", 1, "7edc4d1a"),
-    cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "5efcc30a"),
+    cache.MODELS: ("lsc_platform.sgns.replicas", 1, "04712191"),
+    cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "51d62d0e"),
 }
 PLUMBING = (
     "lsc_platform.store",

@@ -1,5 +1,6 @@
 """Open the report or the explorer in Chromium, and look at what it shows."""
 
+import socket
 from contextlib import contextmanager
 
 from playwright.sync_api import expect
@@ -31,6 +32,20 @@ def opened(browser, address):
     yield page
     page.close()
     assert faults == []
+
+
+@contextmanager
+def explorer_of(site):
+    """Runs `lsc explore`, and gives its address."""
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        port = probe.getsockname()[1]
+    process, address = site.start("explore", "study", "--port", port), f"http://127.0.0.1:{port}/"
+    try:
+        assert address in process.stdout.readline()
+        yield address
+    finally:
+        process.kill()
+        process.wait()
 
 
 def report_of(site):

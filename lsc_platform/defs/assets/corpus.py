@@ -37,7 +37,7 @@ def source_files(step: Step) -> Output:
     kinds={"polars", "parquet"},
     ins=[source_files],
     deps=[sources.texts],
-    settings=["periods", "repeats", "languages.*.sources"],
+    settings=["periods", "repeats", "languages.*.sources", "languages.*.author_column"],
     checks=COLLECTION_CHECKS,
 )
 def corpus(step: Step) -> Output:
@@ -46,7 +46,7 @@ def corpus(step: Step) -> Output:
 
     found = collect(step, step.study, step.language, step.period, step.sightings[sources.texts].files, step.out)
     return Output(
-        results={"documents": found.listing},
+        results={"documents": found.listing_with_authors(step.study.languages[step.language].author_column)},
         tables=found.tables,
         metadata={
             "documents": found.documents["whole"].n_unique(),
