@@ -28,7 +28,7 @@ def _origin(means: pl.DataFrame, about: str) -> Iterator[tuple[str, Chart]]:
 
 
 def _cognates(ranks: pl.DataFrame, about: str) -> Iterator[tuple[str, Chart]]:
-    table = ranks.with_columns(label=pl.format("{}  {}", "word", pl.col("similarity").round(3))).sort(
+    table = ranks.with_columns(label=pl.format("{}  {}", "word", pl.col("similarity").cast(pl.Decimal(scale=3)))).sort(
         pl.mean("rank").over("headword"), "headword"
     )
     base = alt.Chart(

@@ -38,7 +38,7 @@ views.edits = async () => {
     heading("Your edits"),
     el("p", { class: "lead" }, "Each is saved at once to words.csv or senses.csv in ", el("code", {}, folder), ". You can edit those in a spreadsheet too."),
     edits.length ? table(edits, [
-      ["Word", (edit) => wordLink(edit.language, edit.word), "word"],
+      ["Word", (edit) => [wordLink(edit.language, edit.word), hasLanguages && note(settings.languages[edit.language])], "word"],
       ["Edit", (edit) => edit.description, "wraps"],
       ["Time", when, "wide-only"],
       ["", editActions],
