@@ -50,6 +50,16 @@ def test_lemmas_and_tags_agree_with_the_full_pipeline(real, code, pipeline):
     assert np.mean([first == second for first, second in zip(ours, full, strict=True)]) >= 0.995
 
 
+def test_english_rules_that_read_two_tokens_hold_only_where_those_stand_together():
+    import spacy
+
+    require_pipeline("en_core_web_sm")
+    texts = ["It is John's. Let it be", "Let's go, y'all: there is a way and it ain't far. Let", "'s gonna be all."]
+    full = [(token.lemma_, token.pos_) for doc in spacy.load("en_core_web_sm").pipe(texts) for token in doc]
+    assert ("us", "PRON") in full
+    assert annotate_texts([("", "\n\n".join(texts))], "en_core_web_sm", "en").select("lemma", "pos").rows() == full
+
+
 def test_eltec_novels_get_the_years_of_the_collections_own_table(real):
     folder = real("ELTeC-eng")
     rows = [

@@ -21,7 +21,7 @@ from lsc_platform_tests.support.corpora import PLANTED
 # For each cache: the module that fills it, and its version and its code's digest when someone last thought about both.
 REVIEWED = {
     cache.DOCUMENTS: ("lsc_platform.corpus.reading", 1, "e065831c"),
-    cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "5505c1fa"),
+    cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "de239d28"),
     cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "0d5c76f6"),
     cache.PASSAGES: ("lsc_platform.contextual.sense.vectors", 1, "7ffd6951"),
     cache.MODELS: ("lsc_platform.sgns.replicas", 1, "04712191"),

@@ -13,14 +13,14 @@ from thinc.api import Model, NumpyOps
 
 from lsc_platform.compute.batches import batched_by_weight
 from lsc_platform.corpus.annotators.passages import ANNOTATION_SCHEMA
+from lsc_platform.corpus.annotators.spacy_rules import Rules, applies_to
 
 # Small batches stay in the processor's cache, which nearly doubles tok2vec's speed.
 _BATCH_CHARACTERS = 12_000
 _UNUSED = ("ner", "entity_ruler", "entity_linker", "textcat", "textcat_multilabel", "spancat")
 
 
-@cache
-def load(name: str) -> Language:
+def _load(name: str) -> Language:
     nlp = spacy.load(name, exclude=_UNUSED)
     names = nlp.component_names
     read_by_rules = _attributes_read_by_rules(nlp)
@@ -58,14 +58,23 @@ def _speed_up(component: Any) -> None:
                 index[part_of_speech] = dict.fromkeys(words)
 
 
+@cache
+def _with_rules_apart(name: str) -> tuple[Language, Rules | None]:
+    nlp = _load(name)
+    return nlp, Rules(nlp) if applies_to(nlp) else None
+
+
 def annotate(texts: Sequence[str], name: str) -> pl.DataFrame:
-    nlp = load(name)
-    arrays = [
-        doc.to_array(["IDX", "SENT_START", "IS_SPACE", "ORTH", "LEMMA", "POS"])
-        for batch in batched_by_weight(texts, len, _BATCH_CHARACTERS)
-        for doc in nlp.pipe(batch, batch_size=len(batch))
-    ]
+    nlp, rules = _with_rules_apart(name)
+    arrays, for_the_rules = [], []
+    for batch in batched_by_weight(texts, len, _BATCH_CHARACTERS):
+        for doc in nlp.pipe(batch, batch_size=len(batch)):
+            arrays.append(doc.to_array(["IDX", "SENT_START", "IS_SPACE", "ORTH", "LEMMA", "POS"]))
+            if rules:
+                for_the_rules.append(rules.inputs(doc))
     start, sentence_start, is_space, form, lemma, pos = np.concatenate([np.zeros((0, 6), np.uint64), *arrays]).T
+    if rules and len(form):
+        lemma, pos = rules.lemmas_and_tags(for_the_rules).T
 
     def strings(hashes: np.ndarray[Any, Any]) -> pl.Series:
         distinct, inverse = np.unique(hashes, return_inverse=True)
