@@ -16,6 +16,7 @@ from lsc_platform.corpus.token_table import shard_paths
 from lsc_platform.corpus.typography import plain_word
 from lsc_platform.files.writing import scratch
 from lsc_platform.lexicon.names import Wording
+from lsc_platform.lexicon.phrases import CONTINUES_A_FORM
 
 _TYPE = ["lemma", "form", "word", "extent", "read_as"]
 _LONGEST_TOKEN = np.iinfo(np.uint16).max
@@ -41,8 +42,9 @@ def _in_bytes(text: bytes, characters: Array) -> Array:
 def _index_shard(texts: Path, shard: Path, wording: Wording, out: Path) -> pl.DataFrame:
     """Write the shard's arrays and types beside `out`, and give each of its documents' `rows`, `bytes` and `words`."""
     plain = pl.read_parquet(shard, glob=False)
+    forms = respelt(plain["form"], plain_word, wording.language)
     tokens = wording.apply(plain).with_columns(
-        plain["lemma"], form=respelt(plain["form"], plain_word, wording.language)
+        plain["lemma"], form=pl.when(CONTINUES_A_FORM).then(pl.lit("")).otherwise(forms)
     )
     types = tokens.group_by(_TYPE, maintain_order=True).agg(count=pl.len().cast(pl.Int64))
     numbered = tokens.join(types.with_row_index("type"), on=_TYPE, nulls_equal=True, maintain_order="left")

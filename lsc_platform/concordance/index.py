@@ -1,6 +1,7 @@
 """A language's tokens and texts as flat arrays, which are mapped into memory and never loaded.
 
 A *type* is a distinct combination of form, lemma and word. A *row* is a token's place in the whole corpus.
+A contraction has a row for each of its words, and all but the first have an empty form.
 """
 
 from collections.abc import Iterator, Sequence

@@ -1,11 +1,10 @@
 """Find what a query matches, in the documents that its filters leave."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Self, get_args
 
-import numpy as np
 import polars as pl
 
 from lsc_platform.compute.arrays import Array
@@ -13,7 +12,7 @@ from lsc_platform.concordance.index import Index
 from lsc_platform.corpus.metadata_columns import column_name
 from lsc_platform.errors import UserError
 from lsc_platform.files.tables import column_key
-from lsc_platform.lexicon.phrases import MOST_WORDS, as_counted, tokenisations, word_cuts
+from lsc_platform.lexicon.phrases import MOST_WORDS, as_counted, step_to_part, tokenisations, word_cuts
 from lsc_platform.study.periods import Span, parse_span
 
 Match = Literal["any", "form", "lemma"]
@@ -101,14 +100,26 @@ def _types_like(index: Index, part: str, match: Match) -> pl.DataFrame:
     return index.types.filter(pl.any_horizontal(is_word, *(pl.col(column) == part for column in columns)))
 
 
-def _rows_of_phrase(index: Index, parts: list[pl.DataFrame]) -> Array:
-    """Its rarest part is sought in the whole corpus, and the others only beside that."""
+def _is_among(index: Index, types: pl.DataFrame) -> Callable[[Array], Array]:
+    is_marked = index.marking(types["type"])
+    return lambda rows: is_marked[index.tokens[rows]]
+
+
+def _spans_of_phrase(index: Index, parts: list[pl.DataFrame]) -> tuple[Array, Array]:
+    """Each match's first and last row. Its rarest part is sought in the whole corpus, and the others beside that."""
     rarest = min(range(len(parts)), key=lambda place: parts[place]["count"].sum())
-    rows = index.rows_of(parts[rarest]["type"]) - rarest
-    rows = rows[(rows >= 0) & (rows + len(parts) <= len(index.tokens))]
-    for place, types in enumerate(parts):
-        rows = rows[index.marking(types["type"])[index.tokens[rows + place]]]
-    return np.asarray(rows if len(parts) == 1 else rows[rows + len(parts) <= index.sentence_around(rows)[1]])
+    first = last = index.rows_of(parts[rarest]["type"])
+    if len(parts) == 1:
+        return first, last
+    continues_a_form, size = _is_among(index, index.types.filter(form="")), len(index.tokens)
+    for types in reversed(parts[:rarest]):
+        first, fits = step_to_part(first, -1, _is_among(index, types), continues_a_form, size)
+        first, last = first[fits], last[fits]
+    for types in parts[rarest + 1 :]:
+        last, fits = step_to_part(last, 1, _is_among(index, types), continues_a_form, size)
+        first, last = first[fits], last[fits]
+    is_in_one_sentence = last < index.sentence_around(first)[1]
+    return first[is_in_one_sentence], last[is_in_one_sentence]
 
 
 def _matches(index: Index, typed: str, match: Match) -> pl.DataFrame:
@@ -117,9 +128,9 @@ def _matches(index: Index, typed: str, match: Match) -> pl.DataFrame:
     found = [pl.DataFrame(schema={"row": pl.Int64, "extent": pl.Int32})]
     for parts in ways:
         if parts and all(len(like[part]) for part in parts):
-            rows = _rows_of_phrase(index, [like[part] for part in parts])
+            rows, last = _spans_of_phrase(index, [like[part] for part in parts])
             is_users_phrase = len(parts) == 1 and "_" in typed
-            extents = index.uses_at(rows)["extent"] if is_users_phrase else pl.lit(len(parts), pl.Int32)
+            extents = index.uses_at(rows)["extent"] if is_users_phrase else pl.Series(last - rows + 1, dtype=pl.Int32)
             found.append(pl.DataFrame({"row": rows}).with_columns(extent=extents))
     return pl.concat(found).sort("row", maintain_order=True).filter(pl.col("row").diff().fill_null(1) > 0)
 

@@ -55,10 +55,12 @@ def name_documents(documents: pl.DataFrame) -> pl.DataFrame:
     """Add `name`, and `whole`: one number for all the parts of a long document."""
     label = pl.when(pl.col("label") != "").then("label")
     part = pl.when(pl.col("part") > 0).then(pl.format("part {}", pl.col("part") + 1))
-    return documents.with_columns(
-        name=pl.concat_str("file", label, part, separator=", ", ignore_nulls=True),
-        whole=(pl.col("part") == 0).cum_sum(),
-    )
+    numbered = documents.with_columns(whole=(pl.col("part") == 0).cum_sum())
+    # Citations and users find a document by its name, so namesakes are numbered.
+    namesakes = ["file", "label"]
+    number = pl.format("no. {}", pl.col("whole").rank("dense").over(namesakes))
+    number = pl.when(pl.n_unique("whole").over(namesakes) > 1).then(number)
+    return numbered.with_columns(name=pl.concat_str("file", label, number, part, separator=", ", ignore_nulls=True))
 
 
 def documents_table(catalogue: pl.DataFrame, language: str) -> pl.DataFrame:

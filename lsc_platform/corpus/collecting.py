@@ -80,7 +80,7 @@ class Collection:
         if column is None:
             return self.listing
         authors = metadata_values(self.catalogue, column, f"languages.{self.language}.author_column")
-        named = self.catalogue.select("name", author=authors).unique("name")
+        named = self.catalogue.select("name", author=authors)
         return self.listing.drop("author", strict=False).join(named, on="name", how="left", maintain_order="left")
 
 
@@ -119,7 +119,8 @@ def collect(work: Work, study: Study, language: str, period: str, states: FileSt
             "annotation_fault",
         ),
         repeats=copies.select("document", start="paragraph_start", end="paragraph_end").sort(pl.all()),
-        boilerplate=boilerplate_table(catalogue, repeats, index),
+        # It is the same for every period, and slow to make.
+        boilerplate=boilerplate_table(catalogue, repeats if period == study.periods[0] else repeats.clear(), index),
         garbled_characters=sum(count for count, _ in findings),
         languages_found=sum((languages for _, languages in findings), Counter[str]()),
     )

@@ -1,8 +1,8 @@
 """The year of a date, however it is spelt. Periods are made of years, so day and month never matter."""
 
+import datetime
 import re
 import time
-from datetime import datetime, timedelta
 from functools import lru_cache
 
 from lsc_platform.study.periods import Span
@@ -24,7 +24,7 @@ _SIGNED_YEAR = re.compile(r"([-−]?)(\d{1,4})(?:[.,]0+)?")
 _EARLY_DATE = re.compile(r"([-−]\d{1,4}|\d{3})(?:-\d\d-\d\d|\s*[-–—/]\s*[-−]?\d{1,4})")
 _GROUPED_YEAR = re.compile(r"([12])[,.' \u00a0\u202f](\d{3})")
 _MONTH, _DAY = r"(?:0\d|1[0-2])", r"[0-3]\d"
-_COMPACT_DATE = re.compile(rf"([12]\d{{3}}){_MONTH}{_DAY}(?:\.0|T[\d.+-]*Z?|[0-2]\d(?:[0-5]\d){{0,2}})?")
+COMPACT_DATE = re.compile(rf"([12]\d{{3}}){_MONTH}{_DAY}(?:\.0|T[\d.+-]*Z?|[0-2]\d(?:[0-5]\d){{0,2}})?")
 _UNIX_TIME = re.compile(r"(-?[1-9]\d{8,18})(?:\.\d+)?")
 _BC = r"(?:B\.? ?C(?:\.? ?E)?|a\.? ?C|av\.? ?J\.?-?C|p\.? ?n\.? ?e|v\.? ?Chr)\b\.?"
 _AD = r"(?:A\.? ?D|C\.? ?E)\b\.?"
@@ -75,7 +75,7 @@ def _single_year(text: str, years: list[int]) -> int | None:
         return int(match[1].replace("−", "-"))
     if match := _GROUPED_YEAR.fullmatch(text):
         return int(match[1] + match[2])
-    compact, unix = _COMPACT_DATE.fullmatch(text), _UNIX_TIME.fullmatch(text)
+    compact, unix = COMPACT_DATE.fullmatch(text), _UNIX_TIME.fullmatch(text)
     # Ten digits may be either. Unless they lie in the future, they are far more often a Unix time.
     if unix and (len(text) == 10 or not compact) and (year := _unix_year(unix[1])):
         return year
@@ -92,7 +92,12 @@ def _single_year(text: str, years: list[int]) -> int | None:
 
 
 def _unix_year(ticks: str) -> int | None:
-    """Its length tells the unit, from seconds to nanoseconds. None for a time in the future or the far past."""
-    seconds = int(ticks) // 1000 ** ((len(ticks.lstrip("-")) - 9) // 3)
+    """Its length tells the unit, from seconds to nanoseconds."""
+    day = unix_day(int(ticks) // 1000 ** ((len(ticks.lstrip("-")) - 9) // 3))
+    return day.year if day else None
+
+
+def unix_day(seconds: int) -> datetime.date | None:
+    """None for a time in the future or the far past."""
     is_likely = _FIRST_UNIX_SECOND <= seconds <= time.time() + _DAY_SECONDS
-    return (datetime(1970, 1, 1) + timedelta(seconds=seconds)).year if is_likely else None
+    return datetime.date(1970, 1, 1) + datetime.timedelta(seconds // _DAY_SECONDS) if is_likely else None

@@ -8,6 +8,7 @@ import polars as pl
 
 from lsc_platform.corpus.dates import FIRST_PRINTED_YEAR, parse_year, parse_years
 from lsc_platform.corpus.document import Dating, Document
+from lsc_platform.corpus.filters import is_wanted
 from lsc_platform.corpus.path_dates import BY_FOLDER, BY_NAME, date_paths
 from lsc_platform.corpus.sources import SourceFile
 from lsc_platform.corpus.stated_dates import DATE_KEYS
@@ -44,7 +45,7 @@ def dated(
             undated_fault = undated_fault or fallback.fault
             document.dating = fallback if fallback.by else own
         if fault := document.dating.fault:
-            if not source.period:
+            if not source.period and is_wanted(source, "", document.metadata, undecided=True):
                 raise UserError(f"{', '.join(filter(None, [str(file.path), document.label]))}: {fault}.")
             document.dating = Dating()
         yield document
@@ -78,6 +79,8 @@ def _fallback(document: Document, name: str, source: Source, path: Dating) -> Da
     if source.format != "table" or source.table_of_files or source.period or source.date_column:
         return path
     if not path.by:
+        if source.join_on:  # its row may date it
+            return path
         columns = ", ".join([source.text_column, *document.metadata][:12])
         return Dating(
             fault=path.fault

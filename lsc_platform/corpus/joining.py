@@ -3,12 +3,14 @@
 import re
 import unicodedata
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Self
 
 from lsc_platform.corpus.dates import parse_year
 from lsc_platform.corpus.document import Dating, Document
-from lsc_platform.corpus.stated_dates import DATE_KEYS, stated_date
+from lsc_platform.corpus.stated_dates import date_keys, stated_date
+from lsc_platform.corpus.unix_times import with_unix_times_as_dates
 from lsc_platform.errors import UserError
 from lsc_platform.files.digests import digest
 from lsc_platform.files.tables import Row, column_key, read_rows
@@ -47,12 +49,15 @@ class JoinedTable:
     columns: Key
     rows: dict[Key, dict[str, str]]
     content: str
+    date_column: str | None
 
     @classmethod
     def read(cls, path: Path, source: Source) -> Self:
         columns = tuple(column_key(column) for column in source.join_on or ())
         found: dict[Key, Row] = {}
-        for row in read_rows(path, {column: [column] for column in columns}, source.encoding, rows_reach="required"):
+        required = {column: [column] for column in columns}
+        read = partial(read_rows, path, required, source.encoding, rows_reach="required")
+        for row in with_unix_times_as_dates(read, date_keys(source.date_column)):
             key = tuple(_comparable(row.cells[column]) for column in columns)
             if all(key) and found.setdefault(key, row).cells != row.cells:
                 raise UserError(
@@ -60,7 +65,8 @@ class JoinedTable:
                     "Keep one, or add a column that tells them apart to join_on."
                 )
         rows = {key: row.cells for key, row in found.items()}
-        return cls(path, columns, rows, digest(sorted((key, sorted(cells.items())) for key, cells in rows.items())))
+        content = digest(sorted((key, sorted(cells.items())) for key, cells in rows.items()))
+        return cls(path, columns, rows, content, source.date_column)
 
     def join(self, document: Document) -> bool:
         """Add the document's row to its metadata, and its date if it has none. Tells whether there was a row."""
@@ -70,8 +76,9 @@ class JoinedTable:
         if cells is None:
             return False
         document.metadata |= {column: cell for column, cell in cells.items() if cell and column not in self.columns}
-        if year is None and cells.keys() & set(DATE_KEYS):
-            dating = stated_date(cells, "metadata table, column")
+        if year is None and cells.keys() & date_keys(self.date_column):
+            chosen = self.date_column if column_key(self.date_column or "") in cells else None
+            dating = stated_date(cells, "metadata table, column", chosen)
             if dating.fault:
                 raise UserError(f"{self.path}: {dating.fault}.")
             document.dating = dating

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path, PurePosixPath
 
 from lsc_platform.corpus.dates import parse_year
 from lsc_platform.corpus.document import Dating
-from lsc_platform.corpus.stated_dates import DATE_KEYS, stated_date
+from lsc_platform.corpus.stated_dates import DATE_KEYS, date_keys, stated_date
+from lsc_platform.corpus.unix_times import with_unix_times_as_dates
 from lsc_platform.errors import UserError
 from lsc_platform.files.tables import Row, read_rows
 from lsc_platform.files.text import plain_name
@@ -23,7 +25,8 @@ def match_metadata(table: Path, source: Source, names: Sequence[str]) -> dict[st
     if source.date_column or not has_other_use:
         required["listed date"] = [source.date_column] if source.date_column else DATE_KEYS
     rows: dict[str, list[tuple[Row, Dating]]] = defaultdict(list)
-    for row in read_rows(table, required, source.encoding, rows_reach="required", optional=DATE_KEYS):
+    read = partial(read_rows, table, required, source.encoding, rows_reach="required", optional=DATE_KEYS)
+    for row in with_unix_times_as_dates(read, date_keys(source.date_column)):
         row.cells.pop("listed date", None)
         if name := row.cells["file"].replace("\\", "/").removeprefix("./").casefold():
             rows[name].append((row, stated_date(row.cells, "column", source.date_column)))

@@ -96,22 +96,40 @@ def _is_hash(run: str) -> bool:
     return len(run) >= 10 and switches >= 4 and is_of_both_cases and not re.search("[a-z]{4}", run)
 
 
+class _AnyWords(NamedTuple):
+    """The place of a number of four digits, whatever words stand around it."""
+
+    depth: int | None
+    place: int
+    numbers: int
+    is_at_the_start: bool
+
+
+def _stem(part: _Part) -> str:
+    return _NUMBER.sub("#", part.text)
+
+
 def _slots(part: _Part) -> Iterator[tuple[object, re.Match[str]]]:
     """Each number, under the keys that it shares with its siblings' numbers in the same place."""
     numbers = list(_NUMBER.finditer(part.text))
     for place, number in enumerate(numbers):
         if len(number[0]) not in (6, 8):  # else it may be a whole date
-            yield (part.depth, place, _NUMBER.sub("#", part.text)), number
-        if len(number[0]) == 4:  # of equal width, they are siblings whatever words stand around them
-            yield (part.depth, place, len(numbers), number.start() == 0), number
+            yield (part.depth, place, _stem(part)), number
+        if len(number[0]) == 4:
+            yield _AnyWords(part.depth, place, len(numbers), number.start() == 0), number
 
 
 def _counter_slots(parts: Collection[_Part]) -> set[object]:
     values: dict[object, set[int]] = defaultdict(set)
+    counted_stems: dict[object, set[str]] = defaultdict(set)
     for part in parts:
         for slot, number in _slots(part):
             values[slot].add(int(number[0]))
-    return {slot for slot, numbers in values.items() if _is_counter(numbers - {0, 9999})}
+            if not _EARLIEST_LIKELY_YEAR <= int(number[0]) <= LATEST_YEAR:
+                counted_stems[slot].add(_stem(part))
+    counters = {slot for slot, numbers in values.items() if _is_counter(numbers - {0, 9999})}
+    # doc_0001 and doc_0002 say nothing of smith_1850.
+    return {slot for slot in counters if not (isinstance(slot, _AnyWords) and len(counted_stems[slot]) == 1)}
 
 
 def _is_counter(numbers: set[int]) -> bool:

@@ -20,8 +20,8 @@ def source_words(form: str, lemma: str, tag: str) -> tuple[tuple[str, str | None
         # Without a tag for each, a bar separates alternatives.
         if is_joined and (joint == "+" or len(tags) == len(lemmas)):
             tags += [""] * len(lemmas)
-            return tuple((_lemma(form, each), _tag(form, own)) for each, own in zip(lemmas, tags, strict=False))
-    return ((_lemma(form, lemma), _tag(form, tag)),)
+            return tuple((_lemma(form, each), _tag(own)) for each, own in zip(lemmas, tags, strict=False))
+    return ((_lemma(form, lemma), _tag(tag)),)
 
 
 def _has_letter(text: str) -> bool:
@@ -50,7 +50,7 @@ def _is_compound(form: str, lemma: str) -> bool:
     return bool(first and rest) and form.lower().startswith(first) and rest[:2] in form.lower()[len(first) :]
 
 
-def _tag(form: str, tag: str) -> str | None:
+def _tag(tag: str) -> str | None:
     if tag in _NO_TAG:
         return None
     return _first_of_set(tag).partition("+")[0] or None

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lsc_platform.corpus.document import nfc
 from lsc_platform.errors import UserError
-from lsc_platform.files.finding import visible_files
+from lsc_platform.files.finding import is_visible, visible_files
 from lsc_platform.files.tables import TABLE_SUFFIXES
 from lsc_platform.files.text import plain_name, plain_suffix
 from lsc_platform.study.folder import DataFolder
@@ -51,7 +51,7 @@ def list_files(source: Source, folder: DataFolder, remedy: str | None = None) ->
     else:
         pattern, root = root, next(parent for parent in root.parents if parent.is_dir())
         matches = glob.glob(str(pattern.relative_to(root)), root_dir=root, recursive=True)  # noqa: PTH207
-        paths = [root / match for match in matches if (root / match).is_file()]
+        paths = [root / match for match in matches if (root / match).is_file() and is_visible(Path(match).name)]
     if source.metadata:
         table = folder.resolve(source.metadata)
         paths = [path for path in paths if path != table]

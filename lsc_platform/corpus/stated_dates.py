@@ -46,6 +46,9 @@ def stated_date(cells: Mapping[str, str], kind: str, chosen: str | None = None) 
                 fault = fault or str(error)
         if "year" in years and re.fullmatch(r"[0-3]?\d", cells.get("date", "")):  # the day of the month
             years.pop("date", None)
+        if years and keys is _FIRST_APPEARANCE:  # a text is written before it is published
+            earliest = min(years, key=years.__getitem__)
+            return Dating(cells[earliest], f"{kind} {earliest}")
         if years:
             return _agreed(years, cells, kind)
         if fault:

@@ -55,8 +55,11 @@ class Survey:
 
     def annotators(self, language: str) -> tuple[str, str | None]:
         """The best one, and its fallback if that is the source's own annotation and it has gaps."""
-        best, annotated = best_annotator(base_code(language)), self.annotated_words / self.words.total()
-        return ("source", best if annotated < 0.99 else None) if annotated > 0.5 else (best, None)
+        annotated = self.annotated_words / self.words.total()
+        if annotated >= 0.99:
+            return "source", None
+        best = best_annotator(base_code(language))
+        return ("source", best) if annotated > 0.5 else (best, None)
 
     def halves(self) -> list[str]:
         """Two periods with about as many words each."""

@@ -11,12 +11,17 @@ from lsc_platform.files.tables import TABLE_SUFFIXES
 _NOT_A_TEXT = re.compile(r"(readme|licen[sc]e)(\.\w+)?", re.IGNORECASE)
 
 
+def is_visible(name: str) -> bool:
+    """Not so are hidden files, editors' lock files, READMEs and licences."""
+    return not name.startswith((".", "~$")) and not _NOT_A_TEXT.fullmatch(name)
+
+
 def visible_files(folder: Path) -> Iterator[Path]:
-    """Files at any depth, without hidden ones, editors' lock files, READMEs and licences."""
+    """At any depth."""
     for parent, folders, names in os.walk(folder, followlinks=True):
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
         for name in names:
-            if not name.startswith((".", "~$")) and not _NOT_A_TEXT.fullmatch(name):
+            if is_visible(name):
                 yield Path(parent, name)
 
 

@@ -15,7 +15,7 @@ from lsc_platform.errors import UserError
 
 COMPRESSIONS = (".gz", ".bz2", ".xz")
 MAX_DOCUMENT_CHARACTERS = 50_000_000
-ENCODING_REMEDY = 'Save it as UTF-8, or give its source an `encoding`, such as "cp1252" or "utf-16".'
+ENCODING_REMEDY = 'Save it as UTF-8. If all files of a source are like it, give that an `encoding`, such as "cp1252".'
 _UNDECODED = re.compile(r"[\udc80-\udcff]")
 
 

@@ -1,7 +1,9 @@
 """Cognate sets: those that a table lists, and proposals for the user to review."""
 
 from collections.abc import Sequence
+from itertools import starmap
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -19,7 +21,14 @@ PROPOSALS_PER_WORD = 3
 _SHORTLIST = 30
 _TOP_WORD_BONUS = 0.03
 SET_SCHEMA = pl.Schema({"headword": pl.String, "etymon": pl.String, "language": pl.String, "word": pl.String})
-_PROPOSAL_SCHEMA = pl.Schema([*SET_SCHEMA.items(), ("rank", pl.Int64), ("similarity", pl.Float64)])
+_PROPOSAL_SCHEMA = pl.Schema([*SET_SCHEMA.items(), ("similarity", pl.Float64)])
+
+
+class _Member(NamedTuple):
+    headword: str
+    etymon: str | None
+    language: str
+    word: str
 
 
 def read_cognate_sets(path: Path, head: str, languages: Sequence[str], origin: str) -> pl.DataFrame:
@@ -43,7 +52,7 @@ def read_cognate_sets(path: Path, head: str, languages: Sequence[str], origin: s
 
 def apply_decisions(sets: pl.DataFrame, path: Path, head: str) -> pl.DataFrame:
     """A "yes" puts the word in its set, in place of any other of that language; a "no" takes it out."""
-    entries = {(row[0], row[2]): row for row in sets.iter_rows()}
+    entries = {(each.headword, each.language): each for each in starmap(_Member, sets.iter_rows())}
     accepted: dict[tuple[str, str], str] = {}
     for line, cells in read_rows(path, {name: [name] for name in ("headword", "language", "word", "decision")}):
         if not cells["decision"]:
@@ -53,9 +62,9 @@ def apply_decisions(sets: pl.DataFrame, path: Path, head: str) -> pl.DataFrame:
         if read_yes_no(cells["decision"], f"{path}, line {line}"):
             if accepted.setdefault(key, word) != word:
                 raise UserError(f"{path}, line {line}: a second {language} cognate of {headword}. Say yes to one only.")
-            entries[key] = (headword, etymon, language, word)
-            entries.setdefault((headword, head), (headword, etymon, head, headword))
-        elif key in entries and entries[key][3] == word:
+            entries[key] = _Member(headword, etymon, language, word)
+            entries.setdefault((headword, head), _Member(headword, etymon, head, headword))
+        elif key in entries and entries[key].word == word:
             del entries[key]
     return pl.DataFrame(list(entries.values()), schema=SET_SCHEMA, orient="row")
 
@@ -65,7 +74,9 @@ def mark_frequent(sets: pl.DataFrame, lists: pl.DataFrame) -> pl.DataFrame:
     spelt = []
     for (language,), members in sets.group_by("language", maintain_order=True):
         matches = match_words(members["word"], lists.filter(language=language))
-        spelt.append(members.with_columns(word=pl.Series([[*matches[word], word][0] for word in members["word"]])))
+        spelt.append(
+            members.with_columns(word=pl.Series([next(iter(matches[word]), word) for word in members["word"]]))
+        )
     is_top = pl.col("top_content").fill_null(False)
     return (
         pl.concat([sets.clear(), *spelt])
@@ -94,11 +105,11 @@ def propose_cognates(heads: pl.DataFrame, candidates: pl.DataFrame) -> pl.DataFr
             # Plain spelling is quick, and good enough to choose whom to look at closely.
             rough = process.cdist(clues, spellings, scorer=JaroWinkler.normalized_similarity).max(axis=0)
             for near in np.argsort(-rough, kind="stable")[:_SHORTLIST]:
-                rows.append((word, etymon, language, words[near], 0, _score(lemmas[near], is_top[near], clues)))
+                rows.append((word, etymon, language, words[near], _score(lemmas[near], is_top[near], clues)))
     return (
         pl.DataFrame(rows, schema=_PROPOSAL_SCHEMA, orient="row")
         .sort("headword", "language", "similarity", descending=[False, False, True], maintain_order=True)
-        .with_columns(rank=pl.int_range(1, pl.len() + 1).over("headword", "language"))
+        .select(*SET_SCHEMA, pl.int_range(1, pl.len() + 1).over("headword", "language").alias("rank"), "similarity")
         .filter(pl.col("rank") <= PROPOSALS_PER_WORD)
     )
 

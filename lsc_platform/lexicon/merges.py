@@ -1,6 +1,8 @@
 """The user's phrases and variants: what counts as one word, and what as a word of its own."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +15,7 @@ from lsc_platform.corpus.token_shards import respelt
 from lsc_platform.corpus.typography import plain_word
 from lsc_platform.errors import UserError
 from lsc_platform.files.tables import read_rows
-from lsc_platform.lexicon.phrases import MOST_WORDS, as_counted, cuts, tokenisations
+from lsc_platform.lexicon.phrases import CONTINUES_A_FORM, MOST_WORDS, as_counted, cuts, step_to_part, tokenisations
 from lsc_platform.study.languages import base_code
 
 _SPELLING_EDITS = 2  # a variant further from its word is another form of it, and no other spelling
@@ -128,32 +130,59 @@ def _with_phrases(tokens: pl.DataFrame, forms: pl.Series, merges: Sequence[Merge
     touches = (tokens["start"] == tokens["end"].shift()).fill_null(False).to_numpy()
     phrases = _phrases(merges, forms, touches)
     numbers = {part: number for number, part in enumerate({part for phrase in phrases for part in phrase.parts})}
-    spelt = [
+    continues = tokens.select(CONTINUES_A_FORM).to_series().to_numpy()
+    as_form, as_lemma = (
         each.replace_strict(numbers, default=-1, return_dtype=pl.Int32).to_numpy() for each in (forms, tokens["lemma"])
-    ]
+    )
     sentences = tokens.select(pl.struct("document", "sentence").rle_id()).to_series().to_numpy()
-    candidates = np.flatnonzero((spelt[0] >= 0) | (spelt[1] >= 0))
+    coded = _Coded(np.where(continues, -1, as_form), as_lemma, continues, sentences)
     is_taken, found = np.zeros(len(tokens), bool), []
     for parts, merge, is_cut in sorted(phrases, key=lambda phrase: -len(phrase.parts)):  # the longest wins
-        for row in _matches(candidates, [numbers[part] for part in parts], spelt, sentences).tolist():
-            span = slice(row, row + len(parts))
+        for span in coded.spans([numbers[part] for part in parts]):
             words = len(parts) - touches[span][1:].sum()
             if not is_taken[span].any() and (not is_cut or words == len(merge.written.split())):
                 is_taken[span] = True
-                read_as = merge.lemma if merge.lemma != merge.written else None
-                form = merge.written if is_cut else " ".join(tokens["form"][span])
-                found.append((row, form, merge.lemma, len(parts), read_as))
+                own = tokens[span].filter(~continues[span])
+                form = merge.written if is_cut else " ".join(own["form"])
+                found.append((span.start, form, merge.lemma, span.stop - span.start, _phrase_read_as(merge, own)))
     schema = {"row": pl.UInt32(), **{name: tokens.schema[name] for name in ("form", "lemma", "extent", "read_as")}}
     emptied = tokens.with_columns(
         lemma=pl.when(~pl.Series(is_taken)).then("lemma").otherwise(pl.lit("")),
         pos=pl.when(~pl.Series(is_taken) | (pl.col("pos") == "PUNCT")).then("pos"),
     )
-    return emptied.with_row_index("row").update(pl.DataFrame(found, schema, orient="row"), on="row").drop("row")
+    merged = pl.DataFrame(found, schema, orient="row")
+    return emptied.with_row_index("row").update(merged, on="row", include_nulls=True).drop("row")
 
 
-def _matches(rows: Array, parts: list[int], spelt: list[Array], sentences: Array) -> Array:
-    """Those of `rows` from which a sentence has these parts, each as a form or as a lemma."""
-    rows = rows[rows + len(parts) <= len(sentences)]
-    for step, part in enumerate(parts):
-        rows = rows[(spelt[0][rows + step] == part) | (spelt[1][rows + step] == part)]
-    return np.asarray(rows[sentences[rows] == sentences[rows + len(parts) - 1]])
+def _phrase_read_as(merge: Merge, tokens: pl.DataFrame) -> str | None:
+    if merge.lemma != merge.written:
+        return merge.lemma
+    has_a_variant = tokens["read_as"].is_not_null().any()
+    return " ".join(tokens["read_as"].fill_null(tokens["form"])) if has_a_variant else None
+
+
+@dataclass(frozen=True)
+class _Coded:
+    """For each token, the numbers of the phrases' parts that its form and its lemma are, or -1."""
+
+    forms: Array
+    lemmas: Array
+    continues_a_form: Array
+    sentences: Array
+
+    @cached_property
+    def _candidates(self) -> Array:
+        return np.flatnonzero((self.forms >= 0) | (self.lemmas >= 0))
+
+    def _is_part(self, part: int, rows: Array) -> Array:
+        return np.asarray((self.forms[rows] == part) | (self.lemmas[rows] == part))
+
+    def spans(self, parts: list[int]) -> list[slice]:
+        """Where a sentence has these parts, each as a form or as a lemma."""
+        first = last = self._candidates[self._is_part(parts[0], self._candidates)]
+        for part in parts[1:]:
+            is_part = partial(self._is_part, part)
+            last, fits = step_to_part(last, 1, is_part, self.continues_a_form.__getitem__, len(self.forms))
+            fits &= self.sentences[first] == self.sentences[last]
+            first, last = first[fits], last[fits]
+        return list(map(slice, first.tolist(), (last + 1).tolist(), strict=True))

@@ -36,7 +36,7 @@ class CacheKind:
         return f"v{self.version}.{digest(minor_releases)[:6]}"
 
 
-DOCUMENTS = CacheKind("documents", 1, ("lxml", "openpyxl"), is_precious=True)
+DOCUMENTS = CacheKind("documents", 2, ("lxml", "openpyxl"), is_precious=True)
 TOKENS = CacheKind("tokens", 1, ("spacy",), is_precious=True)
 VECTORS = CacheKind("vectors", 1, ("torch", "transformers", "sentence-transformers"), is_precious=True)
 PASSAGES = CacheKind("passages", 1, ("torch", "transformers"), is_precious=True)

@@ -1,9 +1,11 @@
 """Which of a document's dates counts, in a real run."""
 
+from datetime import date
+
 import pytest
 
 from lsc_platform.errors import UserError
-from lsc_platform_tests.support.formats import tei
+from lsc_platform_tests.support.formats import read, tei
 
 
 def years(site, files, **source):
@@ -90,3 +92,51 @@ def test_an_empty_cell_names_no_file(site):
 def test_an_ebooks_number_is_not_its_year(site):
     text = "Release date: 2008 [eBook #1905]\n\n*** START OF THE PROJECT GUTENBERG EBOOK A ***\n\nOne."
     assert years(site, {"1905.txt": text}, format="text") == [(None, None)]
+
+
+@pytest.mark.parametrize("ticks_a_second", [1, 10**3, 10**9])
+def test_a_column_of_unix_times_has_one_unit(site, ticks_a_second):
+    days = [date(1960, 5, 1), date(1969, 12, 30), date(1971, 3, 1), date(1974, 12, 29), date(1975, 12, 24)]
+    ticks = [(day - date(1970, 1, 1)).days * 86_400 * ticks_a_second for day in days]
+    table = "date,text\n" + "".join(f"{each},Text {each}\n" for each in ticks)
+    assert [year for year, _ in years(site, {"a.csv": table}, format="table")] == [day.year for day in days]
+
+
+@pytest.mark.parametrize(
+    ("files", "source", "expected"),
+    [
+        ({"a.csv": "date,text\n188611200000,A\n195003041200,B"}, {}, [1886, 1950]),
+        ({"a.csv": "first_published,date_written,text\n1850,1840,A"}, {}, [1840]),
+        ({"a.csv": "date,genre,text\n1850,letter,A\n4/3/50,diary,B"}, {"where": {"genre": "letter"}}, [1850, None]),
+        ({"a.csv": "session,text\n1,A", "m.csv": "session,year\n1,1850"}, {"metadata": "raw/m.csv", "join_on": "session"}, [1850]),
+        ({"a.csv": "session,text\n1,A", "m.csv": "session,jahr\n1,1850"}, {"metadata": "raw/m.csv", "join_on": "session", "date_column": "jahr"}, [1850]),
+        ({"a.conllu": "# text_date = 1850\n1\tA\ta\tNOUN" + "\t_" * 6}, {"format": "conllu"}, [1850]),
+        ({"1850/a.txt": "A", "1850/README.txt": "B"}, {"format": "text", "path": "raw/**/*.txt"}, [1850]),
+        ({"smith_1850.txt": "A", "doc_0001.txt": "B", "doc_0002.txt": "C"}, {"format": "text"}, [None, None, 1850]),
+    ],
+)  # fmt: skip
+def test_dates_that_are_clear_are_found(site, files, source, expected):
+    assert [year for year, _ in years(site, files, **{"format": "table"} | source)] == expected
+
+
+def test_namesakes_are_numbered_and_keep_their_own_authors(site):
+    site.write(
+        "raw/a.vrt",
+        '<text year="1850" by="Pitt">\nOne\tone\tNUM\n</text>\n<text year="1950" by="Eden">\nTwo\ttwo\tNUM\n</text>\n',
+    )
+    site.study(languages={"en": {"sources": [{"format": "vertical", "path": "raw"}], "author_column": "by"}})
+    site.run("corpus")
+    assert site.result("documents").select("name", "author").rows() == [
+        ("a.vrt, no. 1", "Pitt"),
+        ("a.vrt, no. 2", "Eden"),
+    ]
+
+
+def test_a_sentences_speaker_is_not_the_documents(site):
+    sentences = (f"# speaker = {name}\n# house = Lords\n1\tA\ta\tNOUN" + "\t_" * 6 for name in "AB")
+    assert read("conllu", site.write("a.conllu", "\n\n".join(sentences)))[0].metadata == {"house": "Lords"}
+
+
+def test_xml_in_an_encoding_that_its_parser_lacks_is_a_clear_error(site):
+    with pytest.raises(UserError, match="Remove the source's `encoding`"):
+        years(site, {"a.xml": tei("<p>One.</p>")}, format="tei", encoding="mac_roman")

@@ -13,8 +13,8 @@ from lsc_platform.corpus.token_table import shard_paths
 from lsc_platform.errors import UserError
 from lsc_platform_tests.support.formats import read, sitting_text, tei
 
-READ_AND_MEASURE = """
-import resource, sys
+READ_AND_PRINT_THE_ERROR = """
+import sys
 from pathlib import Path
 from lsc_platform.errors import UserError
 from lsc_platform_tests.support.formats import read
@@ -33,7 +33,7 @@ def refusal_under_memory_cap(kind, path):
     def cap():
         resource.setrlimit(resource.RLIMIT_DATA, (1_200_000_000, 1_200_000_000))
 
-    command = [sys.executable, "-c", READ_AND_MEASURE, kind, path]
+    command = [sys.executable, "-c", READ_AND_PRINT_THE_ERROR, kind, path]
     return subprocess.run(
         command,
         preexec_fn=cap if sys.platform == "linux" else None,

@@ -125,7 +125,9 @@ def test_parlamint_plain_and_annotated_give_the_same_text(real, site):
 
 
 def test_eltec_level_2_and_conllu(real):
-    for path in (real("ELTeC-pol") / "level2").iterdir():
+    novels = list((real("ELTeC-pol") / "level2").iterdir())
+    assert len(novels) == 2
+    for path in novels:
         assert read("tei", path)[0].tokens.lemma == [
             each.get("lemma") for each in etree.parse(path).find(".//{*}body").iter("{*}w", "{*}pc")
         ]
@@ -143,6 +145,8 @@ def test_gold_sets(real):
         assert len(data.gold) == data.usages["word"].n_unique() == words
         assert set(data.gold["word"]) == set(data.usages["word"])
     assert len(read_gold(gold / "semeval2020" / "semeval2020_ulscd_eng")) == 37
-    for path in (gold / "mcl_wic").rglob("test.*.data"):
+    wic_sets = list((gold / "mcl_wic").rglob("test.*.data"))
+    assert wic_sets
+    for path in wic_sets:
         usages, different = read_pairs(path, None)
         assert len(usages) == 2 * len(different) == 2 * len(json.loads(path.read_bytes()))

@@ -10,10 +10,14 @@ from lsc_platform.lexicon.names import Wording
 from lsc_platform_tests.support.corpora import SMALL_SGNS, made_up_text
 
 
+def token_of(form, lemma=None, pos="NOUN"):
+    return form, lemma or form, pos
+
+
 def words_of(text, merges, kind="lemma"):
     """Tokens are form/lemma/POS, | ends a sentence, and one that starts with + touches the one before."""
     rows = [
-        (0, number, *(token.split("/") * 2)[:2], (token.split("/") + ["NOUN"] * 2)[2])
+        (0, number, *token_of(*token.split("/")))
         for number, sentence in enumerate(text.split("|"))
         for token in sentence.split()
     ]
@@ -102,3 +106,29 @@ def test_a_phrase_and_a_merged_word_are_units_in_both_routes(site, plain_encoder
     assert results.find("Grand Bank") == [("en", "grand_bank")]
     assert len(results.search("bank")) == len(results.search("grand bank")) == len(results.search("grand_bank")) > 0
     assert 'do not occur: "no such thing", "rivver."' in str(results.failed_checks)
+
+
+def test_the_encoder_reads_a_whole_phrase_that_has_a_variant_in_it():
+    forms = ["harbor", "master"]
+    tokens = pl.DataFrame({"document": 0, "sentence": 0, "form": forms, "lemma": forms, "pos": "NOUN"})
+    tokens = tokens.with_columns(start=pl.Series([0, 7]), end=pl.Series([6, 13]))
+    merged = apply_merges(tokens, [Merge("harbor", "harbour"), *phrase_merges(["harbour master"], "en")], "en")
+    assert merged.select("extent", "read_as").row(0) == (2, "harbour master")
+
+
+def test_a_contraction_is_one_form_and_two_lemmas_in_searches_and_phrases(site):
+    words = ["1 président président NOUN", "2-3 du _ _", "2 de de ADP", "3 le le DET", "4 conseil conseil NOUN"]
+    for year in (1850, 1950):
+        lines = [*words, f"5 {year} {year} NUM"]
+        site.write(f"raw/{year}.conllu", "".join(line.replace(" ", "\t") + "\t_" * 6 + "\n" for line in lines))
+    french = {"sources": [{"format": "conllu", "path": "raw"}], "annotator": "source"}
+    site.study(languages={"fr": french}, phrases=["président du conseil"])
+    site.run("proposed_phrases")
+    results = open_study("study", site.root)
+    for query, found in {
+        "du": "du",
+        "président du conseil": "président du conseil",
+        "de le conseil": "du conseil",
+    }.items():
+        assert results.search(query)["match"].to_list() == [found] * 2
+    assert len(site.result("frequencies").filter(word="président_du_conseil")) == 2

@@ -20,12 +20,12 @@ from lsc_platform_tests.support.corpora import PLANTED
 
 # For each cache: the module that fills it, and its version and its code's digest when someone last thought about both.
 REVIEWED = {
-    cache.DOCUMENTS: ("lsc_platform.corpus.reading", 1, "e065831c"),
-    cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "de239d28"),
-    cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "0d5c76f6"),
-    cache.PASSAGES: ("lsc_platform.contextual.sense.vectors", 1, "7ffd6951"),
-    cache.MODELS: ("lsc_platform.sgns.replicas", 1, "04712191"),
-    cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "51d62d0e"),
+    cache.DOCUMENTS: ("lsc_platform.corpus.reading", 2, "ecf8e924"),
+    cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "e25baa0b"),
+    cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "756a43f1"),
+    cache.PASSAGES: ("lsc_platform.contextual.sense.vectors", 1, "c549de6b"),
+    cache.MODELS: ("lsc_platform.sgns.replicas", 1, "22e7a05a"),
+    cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "f32a6018"),
 }
 PLUMBING = (
     "lsc_platform.store",
@@ -67,7 +67,7 @@ def test_a_code_version_covers_every_module_that_the_import_linter_finds():
         assert code.reached_from(module)[0] >= graph.find_upstream_modules(module)
 
 
-def test_the_report_is_stale_after_any_change_to_code():
+def test_the_reports_version_covers_every_assets_code():
     """It is the one asset that "Materialize unsynced" is sure to look at."""
     reached = code.reached_from("lsc_platform.defs.assets.report")[0]
     assert reached >= {asset.build.__module__ for asset in ASSETS} | {"lsc_platform.files.digests"}

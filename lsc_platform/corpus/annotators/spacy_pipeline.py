@@ -83,13 +83,14 @@ def annotate(texts: Sequence[str], name: str) -> pl.DataFrame:
     tokens = pl.DataFrame(
         {
             "passage": np.repeat(np.arange(len(arrays)), [len(array) for array in arrays]),
-            "opens_sentence": np.cumsum(sentence_start == 1),
+            "sentence": np.cumsum(sentence_start == 1),
             "start": start,
             "form": strings(form),
             "lemma": strings(lemma),
             "pos": strings(pos),
         }
     ).filter(is_space == 0)
-    return tokens.with_columns(pl.col("opens_sentence").is_first_distinct(), lemma=pl.coalesce("lemma", "form")).cast(
-        ANNOTATION_SCHEMA
+    tokens = tokens.with_columns(
+        opens_sentence=pl.col("sentence").is_first_distinct(), lemma=pl.coalesce("lemma", "form")
     )
+    return tokens.select(ANNOTATION_SCHEMA.names()).cast(ANNOTATION_SCHEMA)

@@ -35,7 +35,7 @@ class Rules:
         is_in_phrase = np.zeros(len(doc), np.uint64)
         for _, start, end in self._phrases(doc, allow_missing=True):
             is_in_phrase[start:end] = 1
-        return np.column_stack([doc.to_array(_READ_BY_RULES), is_in_phrase, np.arange(len(doc), dtype=np.uint64)])
+        return np.column_stack([doc.to_array([*_READ_BY_RULES]), is_in_phrase, np.arange(len(doc), dtype=np.uint64)])
 
     def lemmas_and_tags(self, inputs: Sequence[Array]) -> Array:
         """LEMMA and POS of every token, from the `inputs` of many texts."""
@@ -56,5 +56,5 @@ class Rules:
         rows = np.tile(np.array([strings.add(text) for text in (_GAP, "NFP", "punct")], np.uint64), (places[-1] + 1, 1))
         rows[places] = attributes
         doc = Doc(self._vocab, [strings[form] for form in rows[:, 0].tolist()])
-        doc.from_array(_READ_BY_RULES[1:], np.ascontiguousarray(rows[:, 1:]))
+        doc.from_array(["TAG", "DEP"], np.ascontiguousarray(rows[:, 1:]))  # type: ignore[arg-type]
         return np.asarray(self._lemmatiser(self._ruler(doc)).to_array(["LEMMA", "POS"])[places])

@@ -27,20 +27,25 @@ class _Word(NamedTuple):
 def read(path: Path, source: Source) -> Iterator[Document]:
     builder, metadata = DocumentBuilder(path), dict[str, str]()
     dating_keys = date_keys(source.own_date_key)
+    varying: set[str] = set()  # such as each sentence's speaker, which is not the document's
 
     def finish(goes_on: bool = False) -> Document:
         dating = stated_date(metadata, "comment", source.own_date_key)
-        return builder.finish(dating, metadata.get("id", ""), metadata, goes_on)
+        constant = {key: value for key, value in metadata.items() if key not in varying}
+        return builder.finish(dating, constant.get("id", ""), constant, goes_on)
 
     for comments, words in _sentences(path, source.encoding):
-        stated = _metadata(comments)
+        stated = _metadata(comments, dating_keys)
         is_new = any(key.startswith("newdoc") for key in comments)
         is_redated = any(metadata.get(key) != stated[key] for key in dating_keys & stated.keys())
         if (is_new or is_redated) and builder.length:
             yield finish()
             metadata = {} if is_new else redated(metadata, stated, source.own_date_key)
-        elif builder.is_full:
-            yield finish(goes_on=True)
+            varying.clear()
+        else:
+            varying.update(key for key, value in stated.items() if metadata.get(key, value) != value)
+            if builder.is_full:
+                yield finish(goes_on=True)
         metadata |= stated
         if any(key.startswith("newpar") for key in comments):
             builder.end_paragraph()
@@ -48,11 +53,11 @@ def read(path: Path, source: Source) -> Iterator[Document]:
     yield finish()
 
 
-def _metadata(comments: Mapping[str, str]) -> dict[str, str]:
+def _metadata(comments: Mapping[str, str], dating_keys: set[str]) -> dict[str, str]:
     return {
         key.removeprefix("newdoc_"): value
         for key, value in comments.items()
-        if value and not key.startswith(_ABOUT_ONE_SENTENCE)
+        if value and (key in dating_keys or not key.startswith(_ABOUT_ONE_SENTENCE))
     }
 
 

@@ -136,7 +136,7 @@ def _join(utterances: list[_Utterance]) -> str:
 def _align(path: Path, sentences: Iterator[Sentence], utterances: list[_Utterance]) -> Tokens:
     """Find the layer's tokens in the utterances, in order, and give them their place in the document."""
     transcript = "\n".join(utterance.text for utterance in utterances)
-    found: list[tuple[int, int, str, str, str, bool]] = []
+    found: list[tuple[int, int, str, str, str, bool]] = []  # a plain tuple is quicker to make than a named one
     number, begins, cursor, total, unmatched = -1, 0, 0, 0, 0
     ends, shift = -1, None
     for forms, lemmas, tags in sentences:
@@ -163,16 +163,16 @@ def _align(path: Path, sentences: Iterator[Sentence], utterances: list[_Utteranc
         raise UserError(f"{path}: {unmatched} of its {total} tokens are not in {SITTING_TEXT}.")
     if not total and transcript.strip():
         raise UserError(f"{path}: it has no tokens.")
-    found.sort()
-    words = [source_words(form, lemma, tag)[0] for _, _, form, lemma, tag, _ in found]
+    starts, stops, *as_written, openings = list(zip(*sorted(found), strict=True)) or [()] * 6
+    words = [each[0] for each in map(source_words, *as_written, strict=True)]
     lemmas_found, tags_found, votes = [lemma for lemma, _ in words], [tag for _, tag in words], TagVotes()
     votes.add(tags_found)
     if not (tagset := votes.tagset):
         raise UserError(f"{path}: its tags ({votes.examples}) are of no known tagset.")
     return Tokens(
-        sentence=[max(opened - 1, 0) for opened in accumulate(int(token[5]) for token in found)],
-        start=[token[0] for token in found],
-        end=[token[1] for token in found],
+        sentence=[max(opened - 1, 0) for opened in accumulate(map(int, openings))],
+        start=list(starts),
+        end=list(stops),
         lemma=lemmas_found,
         pos=universal_tags(tags_found, lemmas_found, tagset),
     )

@@ -17,7 +17,7 @@ Element = Any  # lxml has no annotations of its own
 
 
 def _options(encoding: str) -> dict[str, Any]:
-    override = None if encoding == "utf-8" else encoding  # by default, the file's own declaration holds
+    override = None if encoding in ("utf-8", "utf-8-sig") else encoding  # by default, the file's own declaration holds
     return {"resolve_entities": "internal", "load_dtd": False, "no_network": True, "encoding": override}
 
 
@@ -29,6 +29,10 @@ def _naming_faults(where: object) -> Iterator[None]:
         remedy = ENCODING_REMEDY if "encoding" in error.msg.lower() else "Mend the XML, or remove the file."
         fault = error.msg.split(", line ")[0].split(", use XML_")[0].split(", see xml")[0].strip()
         raise UserError(f"{where}, line {error.lineno}: {fault}. {remedy}") from None
+    except LookupError as error:
+        if type(error) is not LookupError:  # a missing key or index is no fault of the encoding
+            raise
+        raise UserError(f"{where}: XML cannot be read so ({error}). Remove the source's `encoding`.") from None
 
 
 def stream_elements(path: Path, tag: str, encoding: str = "utf-8") -> Iterator[Element]:
@@ -44,8 +48,8 @@ def stream_elements(path: Path, tag: str, encoding: str = "utf-8") -> Iterator[E
 
 def feed(path: Path, target: object, encoding: str = "utf-8") -> Iterator[None]:
     """Send a file's events to an lxml parser target, pausing after each block."""
-    parser = etree.XMLParser(target=target, **_options(encoding))
     with _naming_faults(path), open_bytes(path) as stream:
+        parser = etree.XMLParser(target=target, **_options(encoding))
         while block := stream.read(1 << 16):
             parser.feed(block)
             yield
