@@ -37,6 +37,7 @@ def shuffled(presets=("demo", "eltec")):
         # Files without a row would keep a date of their own, so only those with one are let in.
         only_listed = {"metadata": str(table), "where": {"file": documents["file"].to_list()}}
         settings["languages"]["en"]["sources"] = [{"format": source["format"], "path": source["path"], **only_listed}]
+        settings["languages"]["en"].pop("author_column", None)
         results, _ = run(f"{preset}-shuffled", settings, "ranked_change")
         for (method,), ranked in results.table("ranked_change").group_by("method", maintain_order=True):
             print(f"{preset}, dates shuffled, {method}: {share_passing(ranked)} have q < 0.05")

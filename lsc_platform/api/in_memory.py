@@ -12,10 +12,9 @@ from lsc_platform.corpus.survey import survey
 from lsc_platform.errors import UserError
 from lsc_platform.files.writing import atomic, put_in_place, scratch
 from lsc_platform.study.folder import DataFolder
-from lsc_platform.study.loading import check_name, explained, study_files
+from lsc_platform.study.loading import REPLACEABLE, check_name, explained, study_files
 from lsc_platform.study.schema import SENSE, Source, Study
 
-_MARK = "# Written by run_study, which replaces it. Remove this line to keep it as your own.\n"
 _TEXTS = "run_study.parquet"
 _SOURCE_KEYS = ("text_column", "date_column", "years", "where")
 
@@ -46,16 +45,19 @@ def _with_texts(settings: dict[str, Any], path: Path, folder: DataFolder) -> dic
         raise UserError("The frame needs texts of two or more years. Give each row a text, and a date or a year.")
     language = settings.pop("language", None) or found.language
     own = {"sources": [source], "annotator": settings.pop("annotator", None) or found.annotators(language)[0]}
+    if "author_column" in settings:
+        own["author_column"] = settings.pop("author_column")
     routes = {"sgns": {"dimensions": found.dimensions}, "contextual": {"model": SENSE}}
     chosen = {"periods": settings.get("periods") or found.halves(), "languages": {language: own}}
-    return chosen | ({} if settings.keys() & routes.keys() else routes) | settings
+    names_a_route = any(settings.get(route) is not None for route in routes)
+    return chosen | ({} if names_a_route else routes) | settings
 
 
 def save_study(name: str, folder: DataFolder, texts: Any, settings: dict[str, Any]) -> None:
     """Nothing is changed unless all is valid."""
     check_name(name)
     existing, target = study_files(folder).get(name), folder.root / "raw" / name / _TEXTS
-    if existing and not existing.read_bytes().startswith(_MARK.encode()):
+    if existing and not existing.read_bytes().startswith(REPLACEABLE.encode()):
         raise UserError(f"The study {name} has a file of its own, {existing}. Choose another name, or edit that.")
     with scratch(folder.root, target.suffix) as saved:
         try:
@@ -72,7 +74,7 @@ def save_study(name: str, folder: DataFolder, texts: Any, settings: dict[str, An
             put_in_place(saved, target)
     written = study.model_dump(exclude={"name"}, exclude_unset=True, exclude_none=True)
     with atomic(folder.studies / f"{name}.toml") as path:
-        path.write_bytes((_MARK + tomlkit.dumps(written)).encode())
+        path.write_bytes((REPLACEABLE + tomlkit.dumps(written)).encode())
 
 
 def _plain(value: Any) -> Any:

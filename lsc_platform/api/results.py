@@ -43,7 +43,11 @@ class Results:
 
     @classmethod
     def of(cls, planner: Planner) -> Self:
-        return cls(planner.study, planner.folder.results(planner.study.name), Shown.of(planner), planner.folder)
+        study, shown = planner.study, Shown.of(planner)
+        periods = list(shown.edition.by_period("corpus"))
+        if not set(periods) <= set(study.periods):  # they were edited since
+            study = study.model_copy(update={"periods": periods})
+        return cls(study, planner.folder.results(study.name), shown, planner.folder)
 
     def __repr__(self) -> str:
         return f"<{'Outdated results' if self.outdated else 'Results'} of {self.study.name}: {', '.join(self.tables)}>"
@@ -204,11 +208,10 @@ class Results:
         from lsc_platform.report.word_charts import word_charts
 
         if word is None:
-            return {
-                name: chart
-                for section in study_figures(self.study, self._artefacts).values()
-                for name, chart in section.items()
-            }
+            if language:
+                raise UserError("charts: a language tells which word is meant. Give a word too, or neither.")
+            sections = study_figures(self.study, self._artefacts).values()
+            return {name: chart for section in sections for name, chart in section.items()}
         return word_charts(self.word(word, language), self.study.periods)
 
     def _search(self, query: str, language: str | None, match: Match = "any", filters: Filters | None = None) -> Search:

@@ -14,7 +14,8 @@ _COLUMNS_NAMED = 4
 def _aligned(archived: pl.DataFrame, recomputed: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     """The rows that both have, in one order. Where no columns tell the rows apart, their place does."""
     keys = [name for name in _KEYS if name in archived.columns]
-    keys = keys[:-1] if len(keys) > 2 and keys[-1] == "name" else keys
+    if "word" in keys and "name" in keys:  # a sense's name is a result, and only a document's is a key
+        keys.remove("name")
     place = pl.int_range(pl.len()).over(keys) if keys else pl.int_range(pl.len())
     first, second = (table.with_columns(place.alias("_place")) for table in (archived, recomputed))
     shared = first.select(*keys, "_place").join(second, on=[*keys, "_place"], how="semi", nulls_equal=True)
@@ -62,7 +63,7 @@ def difference(name: str, archived: pl.DataFrame, recomputed: pl.DataFrame) -> s
         gone, new = len(archived) - len(first), len(recomputed) - len(first)
         found.append(f"{gone:,} of {len(archived):,} rows are gone, and {new:,} are new.")
     if columns := [how for column in archived.columns if (how := _column_difference(first[column], second[column]))]:
-        more = f", and {len(columns) - _COLUMNS_NAMED} more columns" * (len(columns) > _COLUMNS_NAMED)
+        more = f", and {len(columns) - _COLUMNS_NAMED} more columns" if len(columns) > _COLUMNS_NAMED else ""
         found.append(f"Differs: {', '.join(columns[:_COLUMNS_NAMED])}{more}.")
     if found and name == "ranked_change":
         found.append(_headline_difference(archived, recomputed))

@@ -102,6 +102,10 @@ class Verification:
                 f"Give --corpus once for each of the study's {len(sources)} sources, in this order: {paths}"
             )
         for source, path in zip(sources, corpus or [data.resolve(source["path"]) for source in sources], strict=True):
+            # A metadata table among the texts is passed over only as long as the source names that very file.
+            rows, texts = data.resolve(source.get("metadata", "")), data.resolve(source["path"])
+            if source.get("metadata") and rows.is_relative_to(texts) and (path / rows.relative_to(texts)).exists():
+                source["metadata"] = str(path / rows.relative_to(texts))
             source["path"] = str(path)
         for table, key in contents.side_files(settings):
             copy = self.manifest.inputs.get(table[key])

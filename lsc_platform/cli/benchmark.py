@@ -90,8 +90,9 @@ def benchmark_semeval(path: Path, tune: bool, as_json: bool, workers: int | None
     from lsc_platform.defs.instance import run_now
 
     planner = Planner(_semeval_study(path, tune), DataFolder.locate())
-    for asset in ["gold_evaluation", *["sgns_tuning"] * tune]:
-        run_now(planner, asset, None, workers, cluster)
+    run_now(planner, "gold_evaluation", None, workers, cluster)
+    if tune:
+        run_now(planner, "sgns_tuning", None, workers, cluster)
     built = planner.latest()
     scores = built.table("gold_evaluation").drop("score")
     tables = {name: built.table("sgns_tuning", name) for name in ("tuning_extremes", "tuning_repeats") if tune}

@@ -1,8 +1,6 @@
 """Every command, with its arguments and help."""
 
-import errno
 import io
-import os
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -135,7 +133,10 @@ def status(
     """Show what is current, stale, missing or failed."""
     from lsc_platform.cli.status import print_assets, print_studies
 
-    print_assets(study, DataFolder.locate()) if study else print_studies(DataFolder.locate())
+    if study:
+        print_assets(study, DataFolder.locate())
+    else:
+        print_studies(DataFolder.locate())
 
 
 app.command()(asking.word)
@@ -212,8 +213,6 @@ def main() -> None:
     try:
         app()
     except Exception as error:
-        if os.strerror(errno.EPIPE) in str(error):  # the reader has had enough, as `head` does
-            return
         if explained := as_user_error(error):
             sys.exit(f"Error: {explained}")
         raise

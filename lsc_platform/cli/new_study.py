@@ -19,7 +19,7 @@ from lsc_platform.corpus.survey import Survey, find_metadata, guess_format, surv
 from lsc_platform.errors import UserError
 from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.languages import base_code
-from lsc_platform.study.loading import PRESETS, check_name, read_study, study_files
+from lsc_platform.study.loading import PRESETS, REPLACEABLE, check_name, read_study, study_files
 from lsc_platform.study.periods import Span
 from lsc_platform.study.schema import Source, Timeline
 
@@ -40,7 +40,9 @@ def create_study(
     if start and corpus:
         raise UserError("Give either a corpus's path or --from, not both.")
     if start in known:
-        text = known[start].read_text(encoding="utf-8")
+        if given or language or metadata:
+            raise UserError(f"--from {start} copies a study, and takes no other options. Edit the copy instead.")
+        text = known[start].read_text(encoding="utf-8").removeprefix(REPLACEABLE)
     elif start and not _located(Path(start), folder).exists():
         raise UserError(f'--from: "{start}" is neither a study ({", ".join(known)}) nor a path.')
     elif path := corpus or start:
@@ -53,7 +55,11 @@ def create_study(
     target.parent.mkdir(parents=True, exist_ok=True)
     with target.open("x", encoding="utf-8") as file:
         file.write(text)
-    study = read_study(target)
+    try:
+        study = read_study(target)
+    except UserError as error:
+        target.unlink()
+        raise UserError(f"{error}\nNo study was written.") from None
     say(f"\nWrote {target}, with the periods {', '.join(study.periods)}. Edit it as you like, then: lsc run {name}")
 
 

@@ -1,9 +1,8 @@
 """`lsc search`."""
 
+import io
 import sys
-from io import IOBase
 from pathlib import Path
-from typing import cast
 
 import polars as pl
 
@@ -40,8 +39,9 @@ def write(table: pl.DataFrame, csv: Path | None, as_json: bool) -> None:
             write_csv(table, partial)
         print(f"Saved {len(table):,} rows to {csv}", file=sys.stderr)
     if as_json:
-        table.write_json(cast(IOBase, sys.stdout.buffer))
-        sys.stdout.buffer.write(b"\n")
+        content = io.BytesIO()  # Polars would hide a closed pipe, as after `head`, in an error of its own
+        table.write_json(content)
+        sys.stdout.buffer.write(content.getvalue() + b"\n")
 
 
 def _print_counts(found: Search, query: str) -> bool:

@@ -41,9 +41,7 @@ def verify(
     archive: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="A file that lsc export wrote.")],
     corpus: Annotated[
         list[Path] | None,
-        typer.Option(
-            exists=True, resolve_path=True, help="Where the corpus is, if it has moved. Once for each source."
-        ),
+        typer.Option(resolve_path=True, help="Where the corpus is, if it has moved. Once for each source."),
     ] = None,
     device: DeviceOption = None,
     workers: WorkersOption = None,

@@ -55,4 +55,5 @@ def print_result(results: Results, name: str | None, where: dict[str, list[str]]
         [column.replace("_", " ") for column in shown.columns],
         shown.cast({cs.starts_with("year"): pl.String}).rows(),
     )
-    say(f"\n{len(first):,} of {len(table):,} rows. The whole table is {results.folder / name}.csv", "dim")
+    counted = f"{len(first):,} of {len(table):,} {'matching rows' if where else 'rows'}"
+    say(f"\n{counted}. The whole table is {results.folder / name}.csv", "dim")

@@ -28,11 +28,11 @@ def print_summary(planner: Planner, until: str | None) -> None:
             print_table(
                 f"Lowest raw SGNS cosine, {item.node.language}",
                 ["word", "from", "to", "cosine"],
-                top[:, 1:5].rows(),
+                top.select("word", "period_from", "period_to", "cosine_similarity").rows(),
             )
     print_failed_checks(built)
     for item in built:
-        if advice := item.record.metadata.get("next step"):
+        if advice := item.facts.get("next step"):
             say(f"\n{advice}", "dim")
     for note in [*Shown.of(planner.afresh()).caveats, *notices(planner)]:
         say(f"\n{note}", "yellow")

@@ -78,21 +78,22 @@ class Workers:
         weights = [max(weight, 1) for weight in weights or [1] * len(calls)]
         results: dict[int, T] = {}
         done, total = 0.0, sum(weights)
-        marks: list[tuple[float, float]] = []
+        first_result: tuple[float, float] | None = None  # its time, and the work done by then
         if report:
             report(Progress(task, 0, total, waiting_for=self._missing_worker(encoder)))
         if encoder and not self.cluster and gpus == 1:
             finished: Iterator[tuple[int, T]] = enumerate(call() for call in calls)
         else:
-            finished = _as_finished(self._executor(encoder, gpus), calls)
+            finished = self._as_finished(self._executor(encoder, gpus), calls)
         for number, result in finished:
             results[number] = result
             done += weights[number]
             # The pace is taken from the first result on: before it, we may have queued behind other steps.
-            marks = [*marks[:1], (time.monotonic(), done)]
-            seconds, work = (last - first for first, last in zip(marks[0], marks[-1], strict=True))
+            first_result = first_result or (time.monotonic(), done)
+            since, done_before = first_result
+            pace = (time.monotonic() - since) / (done - done_before) if done > done_before else None
             if report:
-                report(Progress(task, done, total, seconds / work * (total - done) if work else None))
+                report(Progress(task, done, total, None if pace is None else pace * (total - done)))
         return [results[number] for number in range(len(calls))]
 
     def _executor(self, encoder: bool, gpus: int) -> Executor:
@@ -142,20 +143,29 @@ class Workers:
 
             return Client(self.cluster, set_as_default=False, timeout=20)
         except ImportError:
-            raise UserError('A cluster needs Dask. In the checkout, run: pip install ".[cluster]"') from None
+            command = 'pip install -c constraints.txt -e ".[cluster]"'
+            raise UserError(f"A cluster needs Dask. In the checkout, run: {command}") from None
         except OSError:
             raise UserError(f"No Dask scheduler answers at {self.cluster}. Start it, or mend the address.") from None
 
+    def _as_finished[T](self, executor: Executor, calls: Sequence[Callable[[], T]]) -> Iterator[tuple[int, T]]:
+        futures: dict[Future[T], int] = {}
+        try:
+            futures = {executor.submit(call): number for number, call in enumerate(calls)}
+            for future in as_completed(futures):
+                yield futures[future], future.result()
+        except BrokenExecutor:
+            self._forget(executor)
+            raise UserError(KILLED) from None
+        except Exception:  # an interrupt needs none of this, as it ends the whole pool
+            for future in futures:
+                future.cancel()
+            raise
 
-def _as_finished[T](executor: Executor, calls: Sequence[Callable[[], T]]) -> Iterator[tuple[int, T]]:
-    futures: dict[Future[T], int] = {}
-    try:
-        futures = {executor.submit(call): number for number, call in enumerate(calls)}
-        for future in as_completed(futures):
-            yield futures[future], future.result()
-    except BrokenExecutor:
-        raise UserError(KILLED) from None
-    except Exception:  # an interrupt needs none of this, as it ends the whole pool
-        for future in futures:
-            future.cancel()
-        raise
+    def _forget(self, broken: Executor) -> None:
+        """So that the next task starts a new pool."""
+        with self._starting:
+            if self._pool is broken:
+                self._pool = None
+            if self._gpu_pool is broken:
+                self._gpu_pool = None

@@ -14,6 +14,7 @@ SUBSTITUTES, COLLOCATES, IN_A_NAME = 5, 6, 3
 COMMONEST_WORDS = 100  # which say nothing about a sense
 _LEAST_LIFT = 8  # how much commoner near the sense than in the corpus
 _LEAST_USAGES_OF_A_SUBSTITUTE = 3
+_CANDIDATES = 3 * SUBSTITUTES
 _STEM = 4  # letters; "closely" says nothing about a sense of "close"
 _SENSES_AT_ONCE = 1_000
 _SENSE = ["word", "sense"]
@@ -67,7 +68,9 @@ def substitutes(centres: pl.DataFrame, lexicon: pl.DataFrame, words: pl.DataFram
         cosines = unit_rows(some["vector"].to_numpy() - middle) @ candidates.T
         for row, (lemma, pos) in zip(cosines, some.select("lemma", "pos").iter_rows(), strict=True):
             alike = np.flatnonzero(tags == pos) if pos else np.arange(len(row))
-            nearest = alike[np.argsort(-row[alike], kind="stable")[: 3 * SUBSTITUTES]]
+            if len(alike) > _CANDIDATES:
+                alike = np.sort(alike[np.argpartition(-row[alike], _CANDIDATES)[:_CANDIDATES]])
+            nearest = alike[np.argsort(-row[alike], kind="stable")]
             others = (lemmas[place] for place in nearest if not lemmas[place].startswith(lemma[:_STEM]))
             found.append(list(dict.fromkeys(others))[:SUBSTITUTES])
     return centres.select(*_SENSE, substitutes=pl.Series(found, dtype=pl.List(pl.String)))

@@ -94,16 +94,28 @@ def permutation_test(block: Block, seed: int, usual: pl.DataFrame | None = None)
     return table.with_columns(p_value=pl.Series(p_values(tests, seed, drift_p_values), dtype=pl.Float64))
 
 
+def _dealt_to_the_later(units: Array, earlier_usages: int, generator: np.random.Generator) -> Array:
+    """For each usage of one stratum. Whole units are dealt, so that the earlier period keeps about its size."""
+    distinct, unit_of = np.unique(units, return_inverse=True)
+    places = generator.permutation(len(distinct))[unit_of]
+    sizes = np.cumsum([0, *np.bincount(places)])  # of the earlier period, with each number of units
+    misfits = np.abs(sizes - earlier_usages).astype(float)
+    if 0 < earlier_usages < len(units) and len(distinct) > 1:  # neither period is left with nothing
+        misfits[[0, -1]] = np.inf
+    return np.asarray(places >= np.argmin(misfits))
+
+
 def shuffled_metrics(block: Block, shuffles: int, seed: int) -> pl.DataFrame:
-    """APD and PRT after dealing each word's units to the two periods at random, for the experiments' null."""
-    units, rows = block.units, []
+    """APD and PRT after dealing each word's units to the periods within their strata, for the experiments' null."""
+    rows = []
     for *key, before, after in block.comparisons():
         generator, members = np.random.default_rng(derive_seed(seed, *key)), np.r_[before, after]
-        distinct, unit_of = np.unique(units[members], return_inverse=True)
-        for replica in range(shuffles if len(distinct) > 1 else 0):
-            places = generator.permutation(len(distinct))[unit_of]
-            ends = np.cumsum(np.bincount(places))[:-1]
-            cut = ends[np.argmin(np.abs(ends - (before.stop - before.start)))]
-            dealt = block.vectors[members[np.argsort(places)]]
-            rows.append((*key, replica, *apd_and_prt(dealt, np.array([[0, cut, cut, len(dealt)]]))[0]))
+        units, strata, was_earlier = block.units[members], block.strata[members], np.isin(members, np.r_[before])
+        for replica in range(shuffles):
+            is_later = np.empty(len(members), bool)
+            for own in np.unique(strata)[:, None] == strata:
+                is_later[own] = _dealt_to_the_later(units[own], int(was_earlier[own].sum()), generator)
+            if 0 < (cut := int((~is_later).sum())) < len(members):
+                dealt = block.vectors[members[np.argsort(is_later, kind="stable")]]
+                rows.append((*key, replica, *apd_and_prt(dealt, np.array([[0, cut, cut, len(dealt)]]))[0]))
     return pl.DataFrame(rows, schema=_NULL_SCHEMA, orient="row")

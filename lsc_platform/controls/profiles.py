@@ -2,7 +2,7 @@
 
 The cosine between a word's two vectors counts all directions alike, and most of them hold only
 sampling noise. A profile looks along the directions in which words lie, and most at the word's own
-surroundings. It found twice as many planted changes (docs/validation.md).
+surroundings.
 """
 
 import numpy as np

@@ -84,7 +84,7 @@ class Comparison:
         order = shuffled[np.argsort(self.strata[shuffled], kind="stable")]
         # Strata of equal sizes share their labels, so each takes the rows in another order.
         labels = [np.roll(_labels(*sizes, seed), number, axis=0) for number, sizes in enumerate(self._sizes)]
-        dealt = self.statistics(np.hstack(labels), order)
+        dealt = self.statistics(np.hstack(labels, dtype=np.float32), order)
         dealt, observed = (np.abs(dealt), abs(self.observed)) if self.is_two_sided else (dealt, self.observed)
         return int((dealt >= observed - _TIE).sum())
 
@@ -100,7 +100,7 @@ def _similarities(earlier: Array, later: Array) -> Array:
 @lru_cache(maxsize=512)
 def _labels(earlier: int, later: int, seed: int) -> Array:
     observed = np.tile(np.arange(earlier + later) < earlier, (BATCH, 1))
-    return np.random.default_rng(seed).permuted(observed, axis=1).astype(np.float32)
+    return np.random.default_rng(seed).permuted(observed, axis=1)
 
 
 def p_values(comparisons: Sequence[Comparison | None], seed: int, floors: Sequence[float] = ()) -> list[float | None]:

@@ -15,7 +15,8 @@ from lsc_platform.controls.samples import Sample, Sides
 from lsc_platform.controls.statistics import SIGNIFICANCE, with_q_values
 from lsc_platform.study.periods import PAIR
 
-SENSE_CHANGES = ("sense gained", "sense lost", "sense gained and lost")
+_GAINED, _LOST, _GAINED_AND_LOST = "sense gained", "sense lost", "sense gained and lost"
+SENSE_CHANGES = (_GAINED, _LOST, _GAINED_AND_LOST)
 TOO_LITTLE_DATA = "too little data"
 MIN_USAGES = 10
 _STANDS_OUT = 0.01
@@ -64,7 +65,9 @@ def compare_senses(block: Block, seed: int, labelled: Labelled | None = None) ->
 def _kind(before: Array, after: Array) -> str:
     """What it is, if the shares did change. A row holds one document's shares."""
     gained, lost = _appears(before, after), _appears(after, before)
-    return SENSE_CHANGES[2 if gained and lost else int(lost)] if gained or lost else "distribution shifted"
+    if gained:
+        return _GAINED_AND_LOST if lost else _GAINED
+    return _LOST if lost else "distribution shifted"
 
 
 def _appears(absent: Array, present: Array) -> bool:

@@ -20,6 +20,11 @@ from lsc_platform.store.artefacts import Artefacts
 SENTENCES = "sentences"
 
 
+def has_enough_units(documents: pl.DataFrame) -> bool:
+    """Whether every `period` has enough of `unit` for a test."""
+    return bool((documents.group_by("period").agg(pl.n_unique("unit"))["unit"] >= MIN_UNITS).all())
+
+
 @dataclass(frozen=True)
 class Units:
     """What stays together in a shuffle: an author's documents, one document, or failing that a sentence."""
@@ -44,7 +49,7 @@ class Units:
             table = documents.select(
                 "period", "document", "stratum", unit=pl.struct(unit.alias("unit"), "stratum").rank("dense")
             )
-            if table.group_by("period").agg(pl.n_unique("unit")).select(pl.min("unit")).item() >= MIN_UNITS:
+            if has_enough_units(table):
                 return cls(name, table)
         return cls(SENTENCES, table)
 

@@ -72,7 +72,9 @@ def _asset(lineage: Lineage, recipe: AssetRecipe) -> dg.AssetsDefinition:
             )
             noted = artefact.record.metadata
             tell(Built(node, float(noted["seconds"]), str(noted.get("forecast", ""))) if is_new else Reused(node))
-            planner.publish()
+            # Writing a table after each of its periods would take quadratic time. A driver publishes at its end.
+            if not (session.has_driver and planner.has_outdated_periods(node)):
+                planner.publish()
 
     return materialise
 

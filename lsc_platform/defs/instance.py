@@ -58,7 +58,9 @@ def run_now(planner: Planner, until: str | None, device: str | None, workers: in
             if not driver.has_work(targets):
                 driver.refresh(targets)
                 return
-            session = dg.ResourceDefinition.hardcoded_resource(Session(planner.folder, pool, listener, {name: planner}))
+            session = dg.ResourceDefinition.hardcoded_resource(
+                Session(planner.folder, pool, listener, planners={name: planner})
+            )
             job = refresh_job(name).with_top_level_resources({SESSION: session})
             config = run_config(name, RefreshConfig(assets=[until] if until else [])).to_config_dict()
             execute(job, instance, planner.store, str(uuid.uuid4()), config=config, raise_on_error=True)

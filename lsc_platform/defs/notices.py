@@ -20,8 +20,9 @@ def notices(planner: Planner) -> list[str]:
         f"a filled sheet counts once it is in annotations/{name}/."
         for path in edited_copies(planner.folder.results(name))
     ]
-    is_edited = planner.afresh() is not planner
-    return unread + edited + [f"The study file changed during the run. Run again: lsc run {name}"] * is_edited
+    if planner.afresh() is not planner:
+        edited.append(f"The study file changed during the run. Run again: lsc run {name}")
+    return unread + edited
 
 
 def _unread_annotations(planner: Planner) -> list[Path]:

@@ -145,6 +145,13 @@ class Planner:
     def current(self) -> Artefacts:
         return Artefacts(tuple(status.artefact for status in self.statuses().values() if status.artefact))
 
+    def has_outdated_periods(self, node: Node) -> bool:
+        """Whether its asset is not current in some period of its language."""
+        if node.period is None:
+            return False
+        current = self.current().of(str(node.language)).by_period(node.asset)
+        return len(current) < len(self.study.periods)
+
     def checked(self) -> Artefacts:
         """The latest artefacts whose checks stand. As in Dagster, a failed attempt voids a partition's checks."""
         return Artefacts(tuple(item for item in self.latest() if not failure(self.store, self.study.name, item.node)))

@@ -37,6 +37,7 @@ class Session:
     folder: DataFolder
     workers: Workers
     listener: Listener = lambda event: None
+    has_driver: bool = False
     planners: dict[str, Planner] = field(default_factory=dict)
 
     def planner(self, study: str) -> Planner:

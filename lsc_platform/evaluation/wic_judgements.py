@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import combinations
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
@@ -18,6 +19,15 @@ from lsc_platform.files.tables import read_rows
 _SPELLINGS = {**{word: word for word in JUDGEMENTS}, "s": "same", "d": "different", "x": "discard", "": None}
 _COLUMNS = ("pair", "language", "word", "sentence_1", "sentence_2", "judgement")
 _MARKED = re.compile(rf"(?:{FORMULA_GUARD}(?=[=+@-]))?(.*){OPENS}(.+){CLOSES}(.*)", re.DOTALL)
+
+
+class _Judged(NamedTuple):
+    annotator: str
+    pair: str
+    word: str
+    sentence_1: str
+    sentence_2: str
+    judgement: str | None
 
 
 def read_sheets(paths: Sequence[Path], language: str, languages: Sequence[str]) -> pl.DataFrame:
@@ -46,23 +56,19 @@ def read_sheets(paths: Sequence[Path], language: str, languages: Sequence[str]) 
                     "Restore the cell, or move the sheet away."
                 )
             if cells["language"].lower() == language:
+                sentences, judgement = (cells["sentence_1"], cells["sentence_2"]), cells["judgement"].casefold()
                 found.append(
-                    (
-                        path.stem,
-                        cells["pair"].lower(),
-                        *(cells[name] for name in _COLUMNS[2:5]),
-                        _SPELLINGS[cells["judgement"].casefold()],
-                    )
+                    _Judged(path.stem, cells["pair"].lower(), cells["word"], *sentences, _SPELLINGS[judgement])
                 )
-        if any(row[-1] for row in found):
+        if any(row.judgement for row in found):
             if files.setdefault(path.stem, path) != path:
                 raise UserError(
                     f"{files[path.stem]} and {path} are both filled in. Keep one, or name each after its annotator."
                 )
-            if len({(row[1], row[-1]) for row in found}) > len({row[1] for row in found}):
+            if len({(row.pair, row.judgement) for row in found}) > len({row.pair for row in found}):
                 raise UserError(f"{path}: one pair has two rows with different judgements. Keep one of them.")
             rows += found
-    schema = dict.fromkeys(("annotator", "pair", *_COLUMNS[2:]), pl.String)
+    schema = dict.fromkeys(_Judged._fields, pl.String)
     return pl.DataFrame(rows, schema=schema, orient="row").unique(["annotator", "pair"], maintain_order=True)
 
 

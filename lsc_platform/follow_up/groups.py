@@ -16,7 +16,7 @@ from lsc_platform.follow_up.readers import Reader
 from lsc_platform.follow_up.reading import Reading
 from lsc_platform.follow_up.sides import Comparison
 from lsc_platform.lexicon.lists import background_words
-from lsc_platform.ranking.ordering import SCORE_COLUMNS, order, with_consensus
+from lsc_platform.ranking.ordering import SCORE_COLUMNS, flags_by_word, order, with_consensus
 from lsc_platform.study.periods import PAIR
 
 _USES_BY_COMPANY, _USES_OF_BACKGROUND = 100, 20
@@ -36,9 +36,10 @@ class Compared:
 
 def _sample(reader: Reader, drawing: Drawing, comparison: Comparison, words: list[str], count: int) -> Block:
     """So many uses of each word on each side, which stands where a block has its `period`."""
-    uses = drawing.in_line(drawing.index.uses_of(words)).join(
-        comparison.documents, on="document", maintain_order="left"
+    in_the_groups = drawing.index.uses_of(words).filter(
+        pl.col("document").is_in(comparison.documents["document"].implode())
     )
+    uses = drawing.in_line(in_the_groups).join(comparison.documents, on="document", maintain_order="left")
     sample = uses.filter(place_within("side") < count).sort("word", "side", maintain_order=True)
     return Block(sample.with_columns(study_period="period", period="side"), reader.vectors(sample), comparison.sides)
 
@@ -137,9 +138,7 @@ def _sense_shares(reading: Reading, block: Block) -> pl.DataFrame:
 
 
 def _rank(scores: pl.DataFrame, counts: pl.DataFrame, flags: pl.DataFrame) -> pl.DataFrame:
-    table = with_consensus(scores).join(
-        flags.group_by("word").agg(flags=pl.col("flag").sort().str.join(", ")), on="word", how="left"
-    )
+    table = with_consensus(scores).join(flags_by_word(flags), on="word", how="left")
     for side, name in (("period_to", "count"), ("period_from", "other_count")):
         table = table.join(counts.rename({"period": side, "count": name}), on=["word", side])
     ordered = table.with_columns(set_apart=pl.col("flags").is_not_null()).sort("method", "set_apart", *order())

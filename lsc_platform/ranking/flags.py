@@ -17,7 +17,7 @@ _MIN_OCCURRENCES = 10
 # The share of a word's occurrences in one period that have forms the other period (almost) never has.
 _OWN_FORMS_SHARE = 0.5
 _ROMAN_NUMERAL = r"^(x{0,3}(ii|iii|iv|vi|vii|viii|ix)|x{1,3}[iv]?)$"
-_VOWELS = r"[aeiouyàáâãäåæąăāèéêëęěēėìíîïīıòóôõöøőōœùúûüůűūýÿ]"
+_VOWELS = r"[aeiouyàáâãäåæąăāèéêëęěēėìíîïīıòóôõöøőōœùúûüůűūýÿаеёиоуыэюяіїєъαεηιουωάέήίόύώ]"
 # A common noun may always have a capital, as "God" and "President" do. Unlike a name, it has a plural in real use.
 _PLURAL_ENDINGS, _LEAST_PLURAL_SHARE = ("s", "es", "x", "er", "en", "owie"), 0.05
 _WIDESPREAD = 0.2

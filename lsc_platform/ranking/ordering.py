@@ -13,7 +13,9 @@ from lsc_platform.ranking.consensus import consensus, with_moved_senses
 from lsc_platform.store.artefacts import Artefacts
 from lsc_platform.study.periods import PAIR
 
-SCORE_COLUMNS = ["word", *PAIR, "method", "score", "score_low", "score_high", "p_value"]
+_SCORE = ["word", *PAIR, "method", "score"]
+_UNCERTAINTY = ["score_low", "score_high", "p_value"]
+SCORE_COLUMNS = [*_SCORE, *_UNCERTAINTY]
 VERDICTS = ("keep", "noise", "topic", "style")  # all but the first set a word apart
 VERDICT_COLUMNS = {"word": ["word", "lemma"], "verdict": ["verdict"]}
 VERDICT_SCHEMA = pl.Schema({"word": pl.String, "verdict": pl.String})
@@ -23,7 +25,7 @@ _FAMILY = [*PAIR, "method"]
 
 def untested(change: pl.DataFrame, method: str, score: pl.Expr) -> pl.DataFrame:
     """A raw score in the shape of a controlled one, with no interval and no p."""
-    missing = dict.fromkeys(SCORE_COLUMNS[-3:], pl.lit(None, pl.Float64))
+    missing = dict.fromkeys(_UNCERTAINTY, pl.lit(None, pl.Float64))
     return change.select("word", *PAIR, method=pl.lit(method), score=score, **missing)
 
 
@@ -87,10 +89,15 @@ def read_verdicts(path: Path | None, language: str, vocabulary: pl.DataFrame) ->
         applies = verdict and cells.get("language", "").lower() in ("", language)
         if applies and said.setdefault(unguarded(cells["word"]).lower(), verdict) != verdict:
             raise UserError(f'{path}, line {line}: "{cells["word"]}" has two different verdicts. Keep one.')
-    matches = sorted(match_words(said, vocabulary).items(), key=lambda match: match[0] in match[1])
-    verdicts = {word: said[entry] for entry, words in matches for word in words}
-    unknown = [entry for entry, words in matches if not words]
+    matches = match_words(said, vocabulary)
+    verdicts = {word: said[entry] for entry, words in matches.items() for word in words}
+    verdicts |= {entry: said[entry] for entry, words in matches.items() if entry in words}
+    unknown = [entry for entry, words in matches.items() if not words]
     return pl.DataFrame(list(verdicts.items()), schema=VERDICT_SCHEMA, orient="row"), unknown
+
+
+def flags_by_word(flags: pl.DataFrame) -> pl.DataFrame:
+    return flags.group_by("word").agg(flags=pl.col("flag").sort().str.join(", "))
 
 
 def rank(
@@ -105,9 +112,8 @@ def rank(
     for side in ("from", "to"):
         sided = counts.select("word", pl.col("period").alias(f"period_{side}"), pl.col("count").alias(f"count_{side}"))
         table = table.join(sided, on=["word", f"period_{side}"], how="left")
-    flagged = flags.group_by("word").agg(flags=pl.col("flag").sort().str.join(", "))
-    return with_verdicts(table.join(flagged, on="word", how="left"), verdicts, periods).select(
-        *SCORE_COLUMNS[:5], "q_value", "rank", *SCORE_COLUMNS[5:], "count_from", "count_to", "flags",
+    return with_verdicts(table.join(flags_by_word(flags), on="word", how="left"), verdicts, periods).select(
+        *_SCORE, "q_value", "rank", *_UNCERTAINTY, "count_from", "count_to", "flags",
         "verdict", "set_apart",
     )  # fmt: skip
 

@@ -59,14 +59,14 @@ def vocabulary_pack(study: Study, artefacts: Artefacts, ranked: pl.DataFrame | N
     tables = (
         lists.vocabulary(study, artefacts.of(code)).with_columns(language=pl.lit(code)) for code in study.languages
     )
-    words, reasons = pl.concat(tables), dict[str, int]()
+    words, reasons = pl.concat(tables), dict[tuple[str, str], int]()
     has_a_rank = set() if ranked is None else set(ranked.select(_WORD).unique().iter_rows())
 
     def reason(language: str, word: str, counts: list[int]) -> int:
         if (language, word) in has_a_rank:
-            text = "It ranks too low for this report to hold it. ranked_change.csv has every row."
+            text = "It ranks too low for this report to hold it.", "ranked_change.csv has every row."
         else:
-            text = why_unranked(dict(zip(study.periods, counts, strict=False)), study)
+            text = "It has no rank.", why_unranked(dict(zip(study.periods, counts, strict=False)), study)
         return reasons.setdefault(text, len(reasons))
 
     numbers = [reason(*row) for row in words.select(*_WORD, "counts").iter_rows()]

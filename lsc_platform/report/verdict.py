@@ -59,7 +59,9 @@ def why_unranked(counts: Mapping[str, int], study: Study) -> str:
     """From its uses in each period."""
     if not (study.sgns or study.contextual):
         return "The study only counts words. To rank them, add [sgns] or [contextual] to its study file."
-    least = min(route.min_count for route in (study.sgns and study.controls, study.contextual) if route)
+    by_sgns = [study.controls.min_count] if study.sgns else []
+    by_encoder = [study.contextual.min_count] if study.contextual else []
+    least = min(by_sgns + by_encoder)
     if not any(counts.get(period) for period in study.periods):
         return "It occurs only outside the study's periods."
     if all(min(counts.get(period, 0) for period in pair) < least for pair in compared_pairs(study.periods)):
@@ -174,12 +176,18 @@ def _turns(evidence: Evidence, is_shown: bool) -> Iterator[str]:
             yield f"Read year by year, its use shifted in {years[0]}{lesser}; that may be no more than the usual drift."
 
 
+def _rate(per_million: float) -> str:
+    return f"{per_million:,.0f}" if per_million >= 10 else f"{per_million:.2g}"
+
+
 def _frequency(evidence: Evidence) -> Iterator[str]:
     if row := next(filter(passes, evidence.vocabulary_change), None):
         yield (
             "It {verb}: from {count_from:,} in {period_from} to {count_to:,} in {period_to}, or from "
-            "{per_million_from:,.0f} to {per_million_to:,.0f} per million words."
-        ).format(verb=_FREQUENCY_VERBS[row["change"]], **row)
+            "{} to {} per million words."
+        ).format(
+            _rate(row["per_million_from"]), _rate(row["per_million_to"]), verb=_FREQUENCY_VERBS[row["change"]], **row
+        )
 
 
 def verdict(evidence: Evidence, study: Study, has_ranking: bool) -> list[str]:

@@ -55,6 +55,7 @@ def clean(store: Store, is_wanted: IsWanted, everything: bool = False, dry_run: 
         unneeded = _unneeded(store, is_wanted)
         paths = unneeded if everything else _superseded(store)
         freed, most = _size(paths), _size(unneeded)
-        for path in () if dry_run else paths:
-            remove(path)
+        if not dry_run:
+            for path in paths:
+                remove(path)
     return freed, most - freed

@@ -1,6 +1,6 @@
 """A study's edition: the artefacts that users see, all of which were current at one moment."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 from lsc_platform.files.writing import read_json, write_json
@@ -12,19 +12,25 @@ def _path(store: Store, study: str) -> Path:
     return store.studies / study / "edition.json"
 
 
-def read_edition(store: Store, study: str, nodes: Iterable[Node]) -> Artefacts:
-    """Its artefacts among `nodes`. Until a study has an edition, that is its latest artefacts."""
+def read_edition(store: Store, study: str, nodes: Sequence[Node]) -> Artefacts:
+    """Its artefacts among `nodes`, with those of periods that the study no longer has.
+
+    Until a study has an edition, that is its latest artefacts.
+    """
     listed = read_json(_path(store, study))
     if listed is None:
-        found = (store.latest(study, node) for node in nodes)
-    else:
-        found = (store.find(study, node, listed[str(node)]) for node in nodes if str(node) in listed)
+        return Artefacts(tuple(filter(None, (store.latest(study, node) for node in nodes))))
+    wanted = {(node.asset, node.language) for node in nodes}
+    fingerprints = {Node(*name.split(" ", 2)): fingerprint for name, fingerprint in listed.items()}
+    found = (
+        store.find(study, node, each) for node, each in fingerprints.items() if (node.asset, node.language) in wanted
+    )
     return Artefacts(tuple(filter(None, found)))
 
 
 def write_edition(store: Store, study: str, edition: Artefacts) -> None:
     listed = {str(item.node): item.record.fingerprint for item in edition}
-    if listed != read_json(_path(store, study)):
+    if list(listed.items()) != list((read_json(_path(store, study)) or {}).items()):  # their order counts
         write_json(_path(store, study), listed)
 
 

@@ -18,6 +18,15 @@ class ResultFile(NamedTuple):
     write: Callable[[Path], object]
 
 
+class _Noted(NamedTuple):
+    """A file as we wrote it. The first release noted only its size and time."""
+
+    size: int
+    time: int
+    digest: str | None = None
+    version: str | None = None
+
+
 def edited_copies(results: Path) -> list[Path]:
     return sorted(results.rglob(f"*{_EDITED}*"))
 
@@ -33,9 +42,8 @@ class ResultsFolder:
     def assets(self) -> set[str]:
         return {entry.removeprefix(f"{WITHDRAWN}/") for entry in self._ledger}
 
-    def files(self, asset: str) -> dict[str, list[Any]]:
-        found: dict[str, list[Any]] = self._ledger.get(asset, {}).get("files", {})
-        return found
+    def files(self, asset: str) -> dict[str, _Noted]:
+        return {name: _Noted(*noted) for name, noted in self._ledger.get(asset, {}).get("files", {}).items()}
 
     def withdrawn_files(self) -> list[str]:
         names = (name for asset in self.assets() for name in self.files(f"{WITHDRAWN}/{asset}"))
@@ -52,7 +60,7 @@ class ResultsFolder:
         before, written = self.files(asset), {}
         for file in files:
             path, noted = self.path / file.name, before.get(file.name)
-            if noted and noted[3:] == [file.version] and self._is_ours(file.name, noted):
+            if noted and noted.version == file.version and self._is_ours(file.name, noted):
                 written[file.name] = noted
                 continue
             with scratch(path.parent, path.suffix) as partial:
@@ -60,7 +68,7 @@ class ResultsFolder:
                 if path.is_file() and not filecmp.cmp(path, partial, shallow=False):
                     self._set_aside_if_edited(file.name, noted)
                 put_in_place(partial, path)
-            written[file.name] = [*_size_and_time(path), file_digest(path), file.version]
+            written[file.name] = _Noted(*_size_and_time(path), file_digest(path), file.version)
         self._record(asset, {"version": version, "files": written} if version else None)
 
     def withdraw(self, asset: str) -> None:
@@ -90,13 +98,13 @@ class ResultsFolder:
     def remove_withdrawn(self, asset: str) -> None:
         self.remove(f"{WITHDRAWN}/{asset}")
 
-    def _is_ours(self, name: str, noted: list[Any] | None) -> bool:
+    def _is_ours(self, name: str, noted: _Noted | None) -> bool:
         path = self.path / name
         if noted is None or not path.is_file():
             return False
-        return noted[:2] == _size_and_time(path) or noted[2:3] == [file_digest(path)]
+        return (noted.size, noted.time) == _size_and_time(path) or noted.digest == file_digest(path)
 
-    def _set_aside_if_edited(self, name: str, noted: list[Any] | None) -> None:
+    def _set_aside_if_edited(self, name: str, noted: _Noted | None) -> None:
         """People fill in a sheet or mark up a table where they find it, instead of saving a copy."""
         path = self.path / name
         if path.is_file() and not self._is_ours(name, noted):
@@ -108,6 +116,6 @@ class ResultsFolder:
             write_json(self._ledger_path, self._ledger)
 
 
-def _size_and_time(path: Path) -> list[int]:
+def _size_and_time(path: Path) -> tuple[int, int]:
     status = path.stat()
-    return [status.st_size, status.st_mtime_ns]
+    return status.st_size, status.st_mtime_ns

@@ -13,6 +13,7 @@ from lsc_platform.errors import UserError
 from lsc_platform.study.folder import DataFolder
 from lsc_platform.study.schema import Study
 
+REPLACEABLE = "# Written by run_study, which replaces it. Remove this line to keep it as your own.\n"
 PRESETS = Path(__file__).parent / "presets"
 
 

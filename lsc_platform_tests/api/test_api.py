@@ -34,13 +34,17 @@ def test_result_tables_have_their_promised_columns_in_every_form(results):
         )
 
 
-def test_vectors_and_matrices_give_the_tables_scores(results):
+def test_vectors_give_the_tables_cosine(results):
     earlier, later = results.study.periods[1:]
     cosine = results.table("sgns_change").filter(word=PLANTED, period_from=earlier)["cosine_similarity"].item()
     require_gensim()
     assert 1 - cdist(*([results.vectors(period)[PLANTED]] for period in (earlier, later)), "cosine") == pytest.approx(
         cosine, abs=1e-5
     )
+
+
+def test_matrices_give_the_tables_apd(results):
+    earlier, later = results.study.periods[1:]
     (usages, before), (_, after) = (results.usage_matrix(PLANTED, period) for period in (earlier, later))
     apd = results.table("contextual_change").filter(word=PLANTED, period_from=earlier)["apd"].item()
     assert (len(usages), cdist(before, after, "cosine").mean()) == (25, pytest.approx(apd, abs=1e-5))

@@ -85,3 +85,17 @@ def test_tables_differ_by_their_values_and_not_by_rounding_or_order():
     assert difference("t", before, table(a="0.1", b="0.5", d="1")) == (
         "1 of 3 rows are gone, and 1 are new. Differs: score in 1 rows (by up to 0.3)."
     )
+
+
+def test_a_metadata_table_among_the_texts_is_no_new_text(site):
+    site.write("raw/c/a.csv", f"year,who,text\n1850,A,{made_up_text(1850, 0, 5)}\n1950,A,{made_up_text(1950, 0, 5)}")
+    site.write("raw/c/who.csv", "who,party\nA,Whig")
+    source = {"format": "table", "path": "raw/c", "metadata": "raw/c/who.csv", "join_on": "who"}
+    site.study(languages={"en": {"sources": [source]}})
+    site.run()
+    assert Verification.open(export_study("study", site.folder, None), site.folder, []).differences_in_inputs() == []
+
+
+def test_a_new_document_moves_no_others_row():
+    documents = pl.DataFrame({"language": "en", "period": "p", "name": ["a", "b", "c"], "year": ["1", "2", "3"]})
+    assert difference("documents", documents.tail(2), documents) == "0 of 2 rows are gone, and 1 are new."

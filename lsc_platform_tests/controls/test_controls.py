@@ -7,7 +7,7 @@ from scipy import stats
 
 from lsc_platform.compute.arrays import unit_rows
 from lsc_platform.contextual.matrices import Block
-from lsc_platform.controls.permutation import permutation_test
+from lsc_platform.controls.permutation import permutation_test, shuffled_metrics
 from lsc_platform.controls.sgns_null import control_sgns
 from lsc_platform.controls.shuffling import Units, shuffled_periods
 from lsc_platform.controls.statistics import q_values
@@ -199,3 +199,10 @@ def test_raw_tables_come_before_the_controls_and_controls_can_be_off(site):
         None,
     )
     assert not (site.root / "results/study/sgns_controls.csv").exists()
+
+
+def test_the_experiments_null_keeps_each_periods_mix_of_strata():
+    strata = np.repeat([0, 1, 0, 1], [16, 4, 4, 16])
+    usages = pl.DataFrame({"word": "w", "period": np.repeat(["a", "b"], 20), "unit": np.arange(40), "stratum": strata})
+    null = shuffled_metrics(Block(usages, np.eye(2, dtype=np.float32)[strata], ["a", "b"]), 5, seed=0)
+    assert null["prt"].to_list() == pytest.approx([1 - 2 * 16 * 4 / (16**2 + 4**2)] * 5, abs=1e-5)

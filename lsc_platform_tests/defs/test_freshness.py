@@ -173,7 +173,8 @@ def test_a_run_never_ends_well_with_its_targets_outdated(site):
 
     def add_a_file(event):
         if isinstance(event, Built):
-            site.write(f"raw/en/{(year := next(years))}.txt", made_up_text(year, 0))
+            year = next(years)
+            site.write(f"raw/en/{year}.txt", made_up_text(year, 0))
 
     with pytest.raises(UserError, match=r"changed while it was in use|kept changing"):
         site.run("source_files", listener=add_a_file)

@@ -1,7 +1,6 @@
 import json
 import unicodedata
 
-import numpy as np
 import polars as pl
 import pytest
 
@@ -11,7 +10,8 @@ from lsc_platform_tests.support.gold import tuned_study, write_semeval
 
 @pytest.mark.slow
 def test_a_semeval_folder_as_published_is_one_command(site):
-    found = json.loads(site.lsc("benchmark", "semeval", write_semeval(site), "--json").partition("{")[2].join("{ "))
+    output = site.lsc("benchmark", "semeval", write_semeval(site), "--json")
+    found = json.loads(output[output.index("{") :])
     assert (found["targets"], found["scored"], found["without_score"]) == (5, 4, ["absent_vb"])
     assert found["spearman"] == pytest.approx(0.6**0.5)  # one changed word first, three tied
 
@@ -59,7 +59,8 @@ def test_tuning_runs_only_on_request_and_repeats_the_best(site):
         searched.select("dimensions", "window").head(2).rows()
     )
     assert len(repeats) == 6
-    assert np.prod([len(values) for values in list(vars(site.planner("semeval").study.tuning).values())[:3]]) == 48
+    preset = site.planner("semeval").study.tuning
+    assert len(preset.dimensions) * len(preset.windows) * len(preset.min_counts) == 48
 
 
 def write_dwug(site):

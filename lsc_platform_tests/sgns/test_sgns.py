@@ -41,8 +41,9 @@ def model_of(vectors, first=0):
 @pytest.mark.parametrize("trainer", TRAINERS)
 class TestEveryTrainer:
     @pytest.fixture(autouse=True)
-    def with_gensim(self):
-        require_gensim()
+    def with_gensim(self, trainer):
+        if trainer == "gensim":
+            require_gensim()
 
     @pytest.mark.parametrize("change", [{}, {"window": 3}, {"negatives": 3}])
     def test_ranks_a_planted_change_first(self, sources, trainer, change):
@@ -52,6 +53,7 @@ class TestEveryTrainer:
 
     @pytest.mark.parametrize("dimensions", [17, 100])
     def test_puts_words_of_a_topic_together(self, sources, trainer, dimensions):
+        require_gensim()
         settings = Sgns(**SMALL_SGNS | {"dimensions": dimensions}, trainer=trainer)
         vectors = train([Selection(sources["1800-1899"])], settings, 1).keyed_vectors()
         assert all(vectors.most_similar(words[0])[0][0] in words for words in TOPIC_WORDS[1:])

@@ -105,3 +105,16 @@ def test_a_table_that_two_assets_give_in_turn_is_not_taken_for_an_edited_one(tmp
         folder.write(asset, "1", [ResultFile("usages.csv", "1", lambda path, text=asset: path.write_text(text))])
         folder.withdraw(asset)
     assert [(path.name, path.read_text()) for path in folder.path.rglob("*.csv")] == [("usages.csv", "senses")]
+
+
+def test_the_results_stay_whole_after_a_period_is_edited_until_there_are_new_ones(ranked):
+    before = ranked.result("frequencies")
+    ranked.study(**SETTINGS, periods=["1800-1899", "1900-1954"])
+    ranked.planner().publish()
+    with pytest.warns(OutdatedWarning):
+        results = open_study("study", ranked.root)
+    assert results.table("frequencies").equals(before) and ranked.result("frequencies").equals(before)
+    assert [row["period"] for row in results.word(PLANTED).frequencies] == ["1800-1899", "1900-1999"]
+    ranked.run("ranked_change")
+    assert set(ranked.result("frequencies")["period"]) == {"1800-1899", "1900-1954"}
+    assert not (ranked.results / "OUTDATED.txt").exists()

@@ -6,7 +6,7 @@ from lsc_platform.compute.arrays import Array
 from lsc_platform.contextual.matrices import UsageMatrices
 from lsc_platform.defs import sources
 from lsc_platform.defs.assets.contextual import contextual_change, usage_matrices, usages
-from lsc_platform.defs.assets.screening import ENCODER_SETTINGS, checkpoint_of, has_contextual
+from lsc_platform.defs.assets.screening import ENCODER_SETTINGS, checkpoint_of, has_contextual, leaders
 from lsc_platform.defs.recipes import GPU_POOL, Step, study_asset
 from lsc_platform.store.sealing import Output
 from lsc_platform.study.languages import base_code
@@ -16,7 +16,7 @@ from lsc_platform.study.languages import base_code
     by="language",
     group="evaluation",
     kinds={"excel"},
-    ins=[usages, contextual_change],
+    ins=[leaders, usages, contextual_change],
     settings=["seed", "wic.top", "wic.pairs", "wic.annotators"],
     when=has_contextual,
 )
@@ -26,7 +26,10 @@ def wic_pairs(step: Step) -> Output:
 
     settings, sampled = step.study.wic, step.inputs.by_period("usages")
     first, *_, last = sampled
-    words = choose_words(step.inputs.table("contextual_change").filter(period_from=first, period_to=last), settings.top)
+    change = step.inputs.table("contextual_change").filter(period_from=first, period_to=last)
+    if "leaders" in step.inputs:  # the others' small samples would raise their PRT
+        change = change.join(step.inputs.table("leaders").filter("is_leader"), on="word", how="semi")
+    words = choose_words(change, settings.top)
     earlier, later = (sampled[period].table().filter(pl.col("word").is_in(words)) for period in (first, last))
     pairs, stem = step.labelled(choose_pairs(earlier, later, words, settings)), f"sheets/wic-{step.language}"
     write_sheets(pairs, settings.annotators, step.study.seed, lambda ending: step.result_file(f"{stem}-{ending}"))
@@ -64,7 +67,7 @@ def wic_evaluation(step: Step) -> Output:
             f"No WiC sheet is filled in yet. To test the encoder, give each annotator one results/{name}/sheets/"
             f"wic-{step.language}-N.xlsx, save the filled ones in annotations/{name}/, and run again."
         )
-        return Output(metadata={"next step": advice})
+        return Output(facts={"next step": advice})
     from lsc_platform.report.charts import confusion_matrix
 
     scores, judged = score_encoder(judgements, lambda paired: _distances(step, paired), step.study.wic.threshold)

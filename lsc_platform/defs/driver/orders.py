@@ -55,7 +55,7 @@ class Runner:
         if self._planner is None or self._planner.observations != order.observations:
             self._planner = Planner(study, order.folder, order.observations)
         planner = self._planner
-        self._session = Session(order.folder, self.workers, self._hear, {study.name: planner})
+        self._session = Session(order.folder, self.workers, self._hear, has_driver=True, planners={study.name: planner})
         self._definitions, self._heard = self._definitions or self._define(planner), []
         first = order.nodes[0]
         result = execute(

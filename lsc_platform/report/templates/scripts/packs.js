@@ -8,7 +8,7 @@ const source = {
     const found = words.find((entry) => entry.word === word && entry.language === language);
     if (!found) return { language, word, verdict: ["The corpus has no such word.", "Search for it above; that finds its other forms too."] };
     const frequencies = [...settings.periods, "other years"].map((period, place) => ({ period, count: found.counts[place] }));
-    return { language, word, verdict: ["It has no rank.", reasons[found.reason]], frequencies: frequencies.filter((row) => row.count || row.period !== "other years") };
+    return { language, word, verdict: reasons[found.reason], frequencies: frequencies.filter((row) => row.count || row.period !== "other years") };
   },
 };
 
