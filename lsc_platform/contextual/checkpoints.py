@@ -15,6 +15,7 @@ from lsc_platform.study.schema import SENSE, WEIGHTS_SUFFIX, Contextual
 Precision = Literal["float32", "bfloat16", "float16", "int8"]
 NAMED_MODELS = {"xl-lexeme": "pierluigic/xl-lexeme", "light": "FacebookAI/xlm-roberta-base"}
 _REVISIONS = "models.json"
+_LONGEST_WAIT_SECONDS = 86_400
 
 
 @dataclass(frozen=True)
@@ -92,12 +93,20 @@ def find_checkpoint(settings: Contextual, folder: DataFolder) -> Checkpoint:
     )
 
 
+def limit_hub_timeout() -> None:
+    """People set HF_HUB_ETAG_TIMEOUT to years to mean "never", but past 24 days the hub's client cannot connect."""
+    from huggingface_hub import constants
+
+    constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, _LONGEST_WAIT_SECONDS)
+
+
 def with_revision(checkpoint: Checkpoint, folder: DataFolder) -> Checkpoint:
     """Pin the commit that this store first uses, so that an update on the hub never mixes two models' vectors."""
     if checkpoint.revision or checkpoint.content:
         return checkpoint
     from huggingface_hub import hf_hub_download
 
+    limit_hub_timeout()
     try:
         revision = Path(hf_hub_download(checkpoint.location, "config.json")).parent.name
     except Exception as error:  # the hub client's errors have no common base

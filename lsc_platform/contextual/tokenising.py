@@ -7,7 +7,7 @@ from functools import cache
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from lsc_platform.contextual.checkpoints import Checkpoint, cannot_load
+from lsc_platform.contextual.checkpoints import Checkpoint, cannot_load, limit_hub_timeout
 from lsc_platform.errors import UserError
 
 MARKERS = ("<t>", "</t>")
@@ -82,6 +82,7 @@ class Tokeniser:
 def load_tokeniser(checkpoint: Checkpoint) -> Tokeniser:
     from transformers import AutoTokenizer
 
+    limit_hub_timeout()
     try:
         loaded = AutoTokenizer.from_pretrained(checkpoint.location, revision=checkpoint.revision)
         backend = loaded.backend_tokenizer

@@ -22,8 +22,8 @@ from lsc_platform_tests.support.corpora import PLANTED
 REVIEWED = {
     cache.DOCUMENTS: ("lsc_platform.corpus.reading", 2, "ecf8e924"),
     cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "e25baa0b"),
-    cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "756a43f1"),
-    cache.PASSAGES: ("lsc_platform.contextual.sense.vectors", 1, "c549de6b"),
+    cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "0b7986ed"),
+    cache.PASSAGES: ("lsc_platform.contextual.sense.vectors", 1, "51f2525a"),
     cache.MODELS: ("lsc_platform.sgns.replicas", 1, "22e7a05a"),
     cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "f32a6018"),
 }
