@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from math import ceil
 
 # Sub-words encoded for a period of N words: the vocabulary, and so the sample, grows more slowly than the text.
-_FACTOR, _EXPONENT = 8.5, 0.8
+_FACTOR, _EXPONENT = 9.5, 0.8
 _PER_DATED_WORD = 8_000
 # Sub-words a second on one core, with and without instructions for products of bytes.
-_FAST_CORE, _SLOW_CORE = 2_800, 700
+_FAST_CORE, _SLOW_CORE = 2_800, 550
 
 
 def forecast(period_sizes: Sequence[int], cores: int, dated_words: int) -> str:
