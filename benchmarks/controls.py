@@ -1,6 +1,6 @@
 """Do the controls stay quiet when nothing changed, find what was planted, and say what moved?
 
-python -m benchmarks.controls [shuffled planted exchanged kinds]    (needs `lsc fetch eltec`)
+python -m benchmarks.controls [planted shuffled shuffled_demo exchanged kinds]    (needs `lsc fetch eltec`)
 """
 
 import os
@@ -13,7 +13,7 @@ from benchmarks.planting import LEMMA, at_sea, nouns_of, planted_study, replaced
 from benchmarks.studies import run, settings_of, work_folder
 
 PLANTED, OF_EACH_KIND = 50, 15
-PLANTING = int(os.environ.get("LSC_BENCHMARK_PLANTING", 1))  # settings were chosen on planting 0
+PLANTING = int(os.environ.get("LSC_BENCHMARK_PLANTING", 3))  # settings were chosen on plantings 0 to 2
 
 
 def share_passing(ranked):
@@ -25,27 +25,20 @@ def among(ranked, nouns):
     return ranked.filter(pl.col("word").is_in([f"{lemma}_noun" for lemma in nouns]))
 
 
-def shuffled(presets=("demo", "eltec")):
+def _with_dates_shuffled(name, settings):
     """The same files, with their dates dealt out again at random."""
-    for preset in presets:
-        settings = settings_of(preset, "en")
-        _, artefacts = run(f"{preset}-en", settings, "corpus")
-        documents = artefacts.table("corpus").select(file="name", date="year")
-        table = work_folder("controls") / f"{preset}-dates.csv"
-        documents.with_columns(pl.col("date").shuffle(0)).write_csv(table)
-        (source,) = settings["languages"]["en"]["sources"]
-        # Files without a row would keep a date of their own, so only those with one are let in.
-        only_listed = {"metadata": str(table), "where": {"file": documents["file"].to_list()}}
-        settings["languages"]["en"]["sources"] = [{"format": source["format"], "path": source["path"], **only_listed}]
-        settings["languages"]["en"].pop("author_column", None)
-        results, _ = run(f"{preset}-shuffled", settings, "ranked_change")
-        for (method,), ranked in results.table("ranked_change").group_by("method", maintain_order=True):
-            print(f"{preset}, dates shuffled, {method}: {share_passing(ranked)} have q < 0.05")
-        changes = results.table("sense_change").with_columns(q_value=pl.min_horizontal("q_value", "breadth_q_value"))
-        print(f"{preset}, dates shuffled: {share_passing(changes)} get a label for their senses or their breadth")
+    documents = run(name, settings, "corpus")[1].table("corpus").select(file="name", date="year")
+    table = work_folder("controls") / f"{name}-dates.csv"
+    documents.with_columns(pl.col("date").shuffle(0)).write_csv(table)
+    (source,) = settings["languages"]["en"]["sources"]
+    # Files without a row would keep a date of their own, so only those with one are let in.
+    only_listed = {"metadata": str(table), "where": {"file": documents["file"].to_list()}}
+    settings["languages"]["en"]["sources"] = [{"format": source["format"], "path": source["path"], **only_listed}]
+    settings["languages"]["en"].pop("author_column", None)
+    return settings
 
 
-def planted():
+def _english_planting():
     """In the later period, receivers take over donors' uses, and thinned nouns keep a quarter of their own."""
     generator, nouns = np.random.default_rng(PLANTING), nouns_of("en", 100, 1_000)
     receivers, donors, thinned, *_ = np.split(generator.permutation(nouns), PLANTED * np.arange(1, 4))
@@ -55,14 +48,35 @@ def planted():
         merged = replaced(tokens, dict(zip(donors, receivers, strict=True)), generator)
         return without(merged, thinned, pl.Series(generator.random(len(tokens)) < 0.75))
 
-    name = f"planted-{PLANTING}"
-    results, _ = run(name, planted_study(name, "en", plant), "ranked_change")
     groups = {"planted": receivers, "thinned": thinned, "untouched": set(nouns) - {*receivers, *donors, *thinned}}
+    return planted_study(f"planted-{PLANTING}", "en", plant), groups
+
+
+def planted():
+    settings, groups = _english_planting()
+    results, _ = run(f"planted-{PLANTING}", settings, "ranked_change")
     for (method,), ranked in results.table("ranked_change").group_by("method", maintain_order=True):
-        leading = among(ranked, receivers).filter(pl.col("rank") <= 100)
+        leading = among(ranked, groups["planted"]).filter(pl.col("rank") <= 100)
         print(f"{method}: {len(leading)} planted words in the top 100 of {len(ranked):,}")
         for group, lemmas in groups.items():
             print(f"{method}: {share_passing(among(ranked, lemmas))} {group} nouns have q < 0.05")
+
+
+def _count_false_alarms(name, settings):
+    results, _ = run(f"{name}-shuffled", _with_dates_shuffled(name, settings), "ranked_change")
+    for (method,), ranked in results.table("ranked_change").group_by("method", maintain_order=True):
+        print(f"{name}, dates shuffled, {method}: {share_passing(ranked)} have q < 0.05")
+    changes = results.table("sense_change").with_columns(q_value=pl.min_horizontal("q_value", "breadth_q_value"))
+    print(f"{name}, dates shuffled: {share_passing(changes)} get a label for their senses or their breadth")
+
+
+def shuffled_demo():
+    _count_false_alarms("demo-en", settings_of("demo", "en"))
+
+
+def shuffled():
+    """The corpus of `planted`, so most of its sentences are encoded already."""
+    _count_false_alarms(f"planted-{PLANTING}", _english_planting()[0])
 
 
 def exchanged():
@@ -105,6 +119,6 @@ def kinds():
 
 
 if __name__ == "__main__":
-    trials = {trial.__name__: trial for trial in (shuffled, planted, exchanged, kinds)}
+    trials = {trial.__name__: trial for trial in (planted, shuffled, shuffled_demo, exchanged, kinds)}
     for trial in sys.argv[1:] or trials:
         trials[trial]()

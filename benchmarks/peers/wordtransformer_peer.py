@@ -14,9 +14,12 @@ from sentence_transformers import SentenceTransformer, models
 from WordTransformer import InputExample, WordTransformer
 
 
-def make(base, folder):
+def make(base, folder, layers=None):
     torch.manual_seed(0)
     transformer = models.Transformer(base, max_seq_length=128)
+    if layers:
+        transformer.auto_model.encoder.layer = transformer.auto_model.encoder.layer[:layers]
+        transformer.auto_model.config.num_hidden_layers = layers
     transformer.tokenizer.add_tokens(["<t>", "</t>"], special_tokens=True)
     transformer.auto_model.resize_token_embeddings(len(transformer.tokenizer), mean_resizing=False)
     pooling = models.Pooling(transformer.get_word_embedding_dimension(), "mean")

@@ -60,9 +60,10 @@ def read_dwug(folder: Path, max_usages: int | None = None, seed: int = 0) -> Dwu
             rows += _read_uses(uses, word, clusters)
     texts = dict.fromkeys(("word", "period", "identifier", "sentence"), pl.String)
     usages = pl.DataFrame(rows, schema={**texts, "start": pl.Int64, "end": pl.Int64, "cluster": pl.Int64}, orient="row")
+    # Samples are cut to size from their start, and identifiers follow genre or year.
+    usages = usages.sample(fraction=1, shuffle=True, seed=seed)
     if max_usages:
-        shuffled = usages.sample(fraction=1, shuffle=True, seed=seed)
-        usages = shuffled.filter(pl.int_range(pl.len()).over("word", "period") < max_usages)
+        usages = usages.filter(pl.int_range(pl.len()).over("word", "period") < max_usages)
     periods = sorted(set(usages["period"]))
     pairs = {f"{earlier}_{later}": (earlier, later) for earlier in periods for later in periods if earlier < later}
     gold = [
@@ -84,7 +85,9 @@ def read_dwug(folder: Path, max_usages: int | None = None, seed: int = 0) -> Dwu
         "graded": pl.Float64,
         "binary": pl.Boolean,
     }
-    return Dwug(usages.sort("word", "period", "identifier"), pl.DataFrame(gold, schema=columns, orient="row"), periods)
+    return Dwug(
+        usages.sort("word", "period", maintain_order=True), pl.DataFrame(gold, schema=columns, orient="row"), periods
+    )
 
 
 def _binary(cell: str) -> bool | None:

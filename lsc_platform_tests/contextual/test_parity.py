@@ -17,6 +17,12 @@ from lsc_platform_tests.support.needs import CHECKOUT, require
 
 pytestmark = pytest.mark.slow
 
+PEER = """
+from wordtransformer_peer import encode, make
+make("FacebookAI/xlm-roberta-base", "model", layers=2)
+encode("model", "usages.json", "peer.npz")
+"""
+
 
 def real_usages(real):
     usages = [
@@ -45,14 +51,10 @@ def real_usages(real):
 def test_token_ids_and_vectors_match_wordtransformer(real, tmp_path):
     python = Path(os.environ.get("LSC_PEERS", CHECKOUT / ".peers")) / "bin" / "python"
     require(python.exists(), "needs the authors' package in its own environment: make peers")
-    usages, model, peer = (
-        real_usages(real),
-        tmp_path / "model",
-        CHECKOUT / "benchmarks/peers/wordtransformer_peer.py",
-    )
+    usages, model = real_usages(real), tmp_path / "model"
     (tmp_path / "usages.json").write_text(json.dumps(usages))
-    subprocess.run([python, peer, "make", "FacebookAI/xlm-roberta-base", model], check=True)
-    subprocess.run([python, peer, "encode", model, tmp_path / "usages.json", tmp_path / "peer.npz"], check=True)
+    environment = os.environ | {"PYTHONPATH": str(CHECKOUT / "benchmarks/peers")}
+    subprocess.run([python, "-c", PEER], cwd=tmp_path, env=environment, check=True)
     theirs = np.load(tmp_path / "peer.npz")
     assert (model / "pytorch_model.bin").exists()
     encoder = Encoder(Checkpoint(str(model), None, None, full_precision=False, needs_markers=True), "cpu")

@@ -4,11 +4,13 @@ import polars as pl
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from wordfreq import top_n_list
 
 from benchmarks.lemmas import compare
 from lsc_platform.contextual.usages import plainly_spelt
 from lsc_platform.corpus.annotation import annotate_texts
 from lsc_platform.corpus.annotators import availability
+from lsc_platform.corpus.annotators.readings import english_readings
 from lsc_platform.corpus.dictionary import frequency
 from lsc_platform.corpus.typography import plain_form, plain_word
 from lsc_platform.errors import UserError
@@ -82,6 +84,14 @@ def test_the_demos_commonest_words_are_words(site):
     totals = site.result("frequencies", "demo").group_by("word").agg(pl.sum("count")).sort("count", "word")
     words = [word for word in totals["word"][-2000:] if word.isalpha()]
     assert [word for word in words if frequency(word, "en") < 1e-6 and not getAllLemmas(word)] == []
+
+
+@pytest.mark.slow
+def test_english_readings_are_lemminflects_own():
+    from lemminflect import getAllLemmas
+
+    for form in top_n_list("en", 20_000):
+        assert english_readings(form) == {tag.lower(): set(lemmas) for tag, lemmas in getAllLemmas(form).items()}
 
 
 def test_an_encoder_reads_the_plain_spelling():

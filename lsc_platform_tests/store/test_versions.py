@@ -21,7 +21,7 @@ from lsc_platform_tests.support.corpora import PLANTED
 # For each cache: the module that fills it, and its version and its code's digest when someone last thought about both.
 REVIEWED = {
     cache.DOCUMENTS: ("lsc_platform.corpus.reading", 2, "ecf8e924"),
-    cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "e25baa0b"),
+    cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "e0ebfa39"),
     cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "0b7986ed"),
     cache.PASSAGES: ("lsc_platform.contextual.sense.vectors", 1, "51f2525a"),
     cache.MODELS: ("lsc_platform.sgns.replicas", 1, "22e7a05a"),

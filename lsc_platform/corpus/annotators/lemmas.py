@@ -5,11 +5,12 @@ lexicon lists every reading by word class, so that the word before, or else freq
 """
 
 from collections.abc import Iterator
-from functools import cache, lru_cache
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 import simplemma
 
+from lsc_platform.corpus.annotators.readings import english_readings, french_readings
 from lsc_platform.corpus.dictionary import dictionary_code, frequency, is_listed, listed_lemma
 from lsc_platform.study.languages import CAPITALISES_NOUNS, lower_case
 
@@ -127,7 +128,7 @@ def _as_compound(form: str, language: str) -> Iterator[tuple[str, str]]:
 
 
 def _by_word_class(form: str, lower: str, setting: Setting, language: str) -> str:
-    readings = _english_readings(lower) if language == "en" else _french_readings(lower)
+    readings = english_readings(lower) if language == "en" else french_readings(lower)
     listed = _listed(lower, language)
     if not readings:
         if language == "en" and "-" in form and lower.endswith(("ed", "ing")):  # there is no verb "to far-reach"
@@ -181,30 +182,4 @@ def _is_former_participle(form: str, readings: dict[str, set[str]]) -> bool:
 
 @lru_cache(maxsize=100_000)
 def may_be_adjective(form: str, language: str) -> bool:
-    return language == "en" and "adj" in _english_readings(form) and not form.endswith(("ed", "ing"))
-
-
-def _english_readings(form: str) -> dict[str, set[str]]:
-    from lemminflect import getAllLemmas
-
-    return {tag.lower(): set(lemmas) for tag, lemmas in getAllLemmas(form).items()}
-
-
-@cache
-def _french_tables() -> tuple[dict[str, set[str]], Any, Any]:
-    from spacy_lookups_data import fr
-    from srsly import read_gzip_json
-
-    index, exceptions, rules = (read_gzip_json(f"{fr[f'lemma_{name}']}.gz") for name in ("index", "exc", "rules"))
-    return {tag: set(lemmas) for tag, lemmas in index.items()}, exceptions, rules
-
-
-def _french_readings(form: str) -> dict[str, set[str]]:
-    index, exceptions, rules = _french_tables()
-    readings = {}
-    for tag in ("noun", "adj", "verb", "adv"):
-        by_rule = {form.removesuffix(old) + new for old, new in rules.get(tag, ()) if form.endswith(old)}
-        lemmas = set(exceptions.get(tag, {}).get(form, ())) or ({form} & index[tag]) or by_rule & index[tag]
-        if lemmas:
-            readings[tag] = lemmas
-    return readings
+    return language == "en" and "adj" in english_readings(form) and not form.endswith(("ed", "ing"))
