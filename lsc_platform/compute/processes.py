@@ -1,7 +1,9 @@
 """Start processes that end with their parent, however it ends."""
 
+import ctypes
 import gc
 import os
+import platform
 import signal
 import sys
 import threading
@@ -33,6 +35,12 @@ def follow_parent(parent: int) -> None:
 def collect_garbage_seldom() -> None:
     """With Python's default, over a quarter of the time spent importing Dagster or PyTorch goes to collecting."""
     gc.set_threshold(100_000, 50, 100)
+
+
+def release_free_memory() -> None:
+    """glibc seldom reuses the gaps that tensors of changing shapes leave, and would hold gigabytes of them."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)
 
 
 def _begin(parent: int) -> None:

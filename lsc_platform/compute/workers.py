@@ -21,6 +21,10 @@ KILLED = "A process was killed, most likely for lack of memory. Run again with f
 _ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "POLARS_MAX_THREADS"), "1")
 
 
+def device_of_the_environment() -> str:
+    return os.environ.get("LSC_DEVICE") or "auto"
+
+
 def known_device(name: str) -> Device:
     if name not in get_args(Device):
         raise UserError(f'"{name}" is no device. Use one of: {", ".join(get_args(Device))}.')
@@ -50,7 +54,7 @@ class Workers:
     @classmethod
     def from_environment(cls) -> Self:
         """For work outside a run, which is small enough for this machine. LSC_DEVICE still counts."""
-        return cls(device=known_device(os.environ.get("LSC_DEVICE") or "auto"))
+        return cls(device=known_device(device_of_the_environment()))
 
     def __enter__(self) -> Self:
         return self

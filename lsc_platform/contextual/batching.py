@@ -8,6 +8,7 @@ import numpy as np
 import torch
 
 from lsc_platform.compute.arrays import Array
+from lsc_platform.compute.processes import release_free_memory
 from lsc_platform.contextual.devices import is_out_of_memory
 from lsc_platform.contextual.tokenising import Tokenised
 from lsc_platform.errors import UserError
@@ -60,6 +61,7 @@ class BatchedModel(ABC):
         with ThreadPoolExecutor(threads, initializer=torch.set_num_threads, initargs=(1,)) as pool:
             found = [output for outputs in pool.map(self._within_memory, batches) for output in outputs]
         torch.set_num_threads(threads_before)
+        release_free_memory()
         return [found[place] for place in np.argsort(np.concatenate(numbers))]
 
     def _within_memory(self, batch: list[Tokenised]) -> list[Array]:

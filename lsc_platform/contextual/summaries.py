@@ -9,6 +9,11 @@ from lsc_platform.study.periods import PAIR
 TOP = 100
 
 
+def closely_read(change: pl.DataFrame, leaders: pl.DataFrame | None) -> pl.DataFrame:
+    """Where words were screened, only the leaders. The others' small samples would raise their PRT, AMD and SAMD."""
+    return change if leaders is None else change.join(leaders.filter("is_leader"), on="word", how="semi")
+
+
 def _by_metric(change: pl.DataFrame, metrics: Sequence[str]) -> pl.DataFrame:
     long = change.unpivot(list(metrics), index=[*PAIR, "word"], variable_name="metric", value_name="distance")
     ordered = long.sort(*PAIR, "metric", "distance", "word", descending=[False, False, False, True, False])
@@ -50,13 +55,16 @@ def extremes(change: pl.DataFrame, metrics: Sequence[str]) -> pl.DataFrame:
     )
 
 
-def change_tables(change: pl.DataFrame, metrics: Sequence[str], leading: str) -> dict[str, pl.DataFrame]:
+def change_tables(
+    change: pl.DataFrame, metrics: Sequence[str], leading: str, leaders: pl.DataFrame | None = None
+) -> dict[str, pl.DataFrame]:
     """The change, ordered by the `leading` metric, and its summaries."""
     ordered = change.sort(*PAIR, -pl.col(leading), "word")
-    top = top_words(ordered, metrics)
+    compared = closely_read(ordered, leaders)
+    top = top_words(compared, metrics)
     return {
         "contextual_change": ordered,
         "contextual_top": top,
         "contextual_overlap": top_overlap(top),
-        "contextual_extremes": extremes(ordered, metrics),
+        "contextual_extremes": extremes(compared, metrics),
     }

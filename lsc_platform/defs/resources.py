@@ -11,7 +11,7 @@ from typing import Any
 
 import dagster as dg
 
-from lsc_platform.compute.workers import Workers, known_device
+from lsc_platform.compute.workers import Workers, device_of_the_environment, known_device
 from lsc_platform.contextual.settling import settle_study
 from lsc_platform.defs.driver import Driver, prepare
 from lsc_platform.defs.driver.liveness import marked_alive
@@ -46,7 +46,7 @@ def machine_resources(
     if not processes.isdecimal():
         raise UserError(f'The number of workers cannot be "{processes}". Give a whole number from 1 up.')
     return {
-        "gpu": GpuResource(device=device or os.environ.get("LSC_DEVICE") or "auto"),
+        "gpu": GpuResource(device=device or device_of_the_environment()),
         "compute": ComputeResource(workers=int(processes), cluster=cluster or os.environ.get("LSC_CLUSTER", "")),
     }
 

@@ -1,9 +1,14 @@
+import errno
+import os
 import subprocess
 import sys
 
 import pytest
 
+from lsc_platform.cli import commands
+from lsc_platform.cli.new_study import create_study
 from lsc_platform.compute.events import Progress
+from lsc_platform.errors import UserError
 from lsc_platform_tests.support.corpora import PLANTED, made_up_text
 
 
@@ -86,3 +91,19 @@ def test_new_writes_a_study_that_runs_and_shows_the_decades(site, tmp_path):
     assert "exists already" in site.lsc("new", "letters", "--from", "demo", succeeds=False)
     site.lsc("new", "copy", "--from", "demo")
     assert site.planner("copy").study.sgns == site.planner("demo").study.sgns
+
+
+def test_new_leaves_no_study_behind_that_cannot_be_read(site):
+    site.study("typo", sead=2)
+    with pytest.raises(UserError, match="No study was written"):
+        create_study(site.folder, "copy", None, "typo", None, None, {})
+    assert [path.name for path in site.folder.studies.iterdir()] == ["typo.toml"]
+
+
+def test_a_broken_pipe_in_a_step_is_a_failure(monkeypatch):
+    def fail():
+        raise UserError(f"A worker failed: {os.strerror(errno.EPIPE)}")
+
+    monkeypatch.setattr(commands, "app", fail)
+    with pytest.raises(SystemExit, match="A worker failed"):
+        commands.main()

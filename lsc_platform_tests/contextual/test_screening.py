@@ -79,8 +79,12 @@ def test_the_forecast_grows_with_the_text_and_shrinks_with_the_cores():
     assert "under a minute" in forecast([10_000, 10_000], 2, 100)
 
 
+def passages_encoded(site):
+    return pl.read_parquet(site.root / "store/cache/passages/*/*.parquet")["key"]
+
+
 @pytest.mark.slow
-def test_every_word_is_screened_and_the_changed_one_leads_on_a_fresh_sample(site, sense_encoder, monkeypatch):
+def test_every_word_is_screened_the_changed_one_leads_and_a_new_text_repeats_no_work(site, sense_encoder, monkeypatch):
     monkeypatch.setattr("lsc_platform.controls.leaders.LEAST_LEADERS", 3)
     site.add_texts()
     site.study(contextual={"model": str(sense_encoder)})
@@ -98,6 +102,7 @@ def test_every_word_is_screened_and_the_changed_one_leads_on_a_fresh_sample(site
     leaders = set(site.result("leaders").filter("is_leader")["word"])
     assert PLANTED in leaders and PLANTED not in seen_before
     assert seen_before >= set(frequent["word"]) - leaders
+    assert set(site.result("contextual_top")["word"]) == set(site.result("wic_pairs")["word"]) == leaders
 
     senses = site.result("senses").filter(pl.col("share") > 0.5, word=PLANTED).sort("period")
     assert usages.filter(word=PLANTED).group_by("period", "sense").len().join(senses, on=["period", "sense"]).select(
@@ -107,6 +112,12 @@ def test_every_word_is_screened_and_the_changed_one_leads_on_a_fresh_sample(site
         assert len(set(substitutes.split(", ")) & set(topic)) >= 3  # of five; a link word may lie among them
         assert name.startswith(substitutes.split(", ")[0])
     site.assert_columns_are_described()
+
+    encoded = passages_encoded(site)
+    site.add_texts(years=[1970])
+    assert site.run("senses")["tokens en 1900-1999"].record.metadata["documents annotated now"] == 1
+    now = passages_encoded(site)
+    assert len(now) > len(encoded) and now.is_unique().all()
 
 
 @pytest.mark.slow

@@ -1,10 +1,12 @@
 import io
 import shutil
 import tarfile
+from pathlib import Path
 
 import pytest
 
 from lsc_platform.corpus.annotation import annotate_texts
+from lsc_platform.errors import UserError
 from lsc_platform_tests.support.formats import ccl, nkjp, read, sentences_of, sitting_header, sitting_text
 
 SPEECH = [
@@ -107,6 +109,16 @@ def test_the_preset_keeps_every_early_sitting_and_only_plenary_sejm_later(site, 
     assert [place for place in sittings if any(place in name for name in kept)] == [*sittings][0:3:2]
     assert len(kept) == 2
     assert len(built["corpus pl 1919-1961"].table("left_out")) == 3
+
+
+def test_an_unwanted_sitting_is_not_unpacked(site, monkeypatch):
+    write_sitting(site, "unpacked/a", "1923-05-06")
+    site.write("unpacked/a/anno.ccl", "x" * 100_000)
+    archive = Path(shutil.make_archive(site.root / "all", "zip", site.root / "unpacked"))
+    monkeypatch.setattr("lsc_platform.corpus.readers.archives.MAX_MEMBER_BYTES", 99_999)
+    assert [document.text for document in read("ppc", archive, years="1989-2023")] == [""]
+    with pytest.raises(UserError, match=r"anno\.ccl is over"):
+        read("ppc", archive)
 
 
 def test_paths_in_an_archive_cannot_lead_outside(site, monkeypatch):

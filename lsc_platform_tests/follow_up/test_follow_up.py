@@ -6,6 +6,8 @@ import polars as pl
 import pytest
 
 from lsc_platform.api import UserError, open_study
+from lsc_platform.concordance.opening import open_indexes
+from lsc_platform.follow_up.documents import units_of
 from lsc_platform_tests.support.corpora import PLANTED, SMALL_SGNS, TOPIC_WORDS, Site, text_with
 from lsc_platform_tests.support.pages import assert_fits_a_phone_with_legible_charts, opened, report_of
 
@@ -63,6 +65,11 @@ def test_a_change_between_the_periods_is_dated_and_the_steady_words_get_no_date(
     assert abs(first["year"] - TURN) <= 1
     assert first["share_after"] - first["share_before"] > 0.5
     assert not set(points["word"]) & {"slogan", *(words[0] for words in TOPIC_WORDS[2:])}
+
+
+def test_documents_are_the_units_where_shuffle_by_has_too_few_values(speeches):
+    index = open_indexes(speeches.planner().study, speeches.folder)["en"]
+    assert [units_of(index, column).n_unique() for column in ("speaker", "party", None)] == [7, 100, 100]
 
 
 def test_timelines_count_every_use_in_every_decade(speeches):

@@ -2,6 +2,7 @@ import polars as pl
 import pytest
 
 from lsc_platform.errors import UserError
+from lsc_platform.ranking.flags import _fragments
 from lsc_platform_tests.support.corpora import PLANTED, SMALL_SGNS, made_up_text
 
 
@@ -14,6 +15,13 @@ def noisy(site):
     site.study(sgns=SMALL_SGNS, controls={"shuffles": 0})
     site.run("ranked_change")
     return site
+
+
+def test_a_short_word_of_the_dictionary_is_no_fragment_in_cyrillic_either():
+    words = pl.DataFrame({"word": ["ум", "юг", "щг"]}).with_columns(
+        lemma="word", pos=pl.lit("NOUN"), period=pl.lit("a"), count=20, per_million=20.0, before_stop=0
+    )
+    assert pl.concat(_fragments(words, "ru")).select("word", "flag").rows() == [("щг", "fragment")]
 
 
 @pytest.mark.slow

@@ -20,10 +20,10 @@ from lsc_platform_tests.support.corpora import PLANTED
 
 # For each cache: the module that fills it, and its version and its code's digest when someone last thought about both.
 REVIEWED = {
-    cache.DOCUMENTS: ("lsc_platform.corpus.reading", 2, "ecf8e924"),
+    cache.DOCUMENTS: ("lsc_platform.corpus.reading", 2, "b6de2a77"),
     cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "e0ebfa39"),
-    cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "0b7986ed"),
-    cache.PASSAGES: ("lsc_platform.contextual.sense.vectors", 1, "51f2525a"),
+    cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "e9d35d28"),
+    cache.PASSAGES: ("lsc_platform.contextual.sense.vectors", 1, "42b014d7"),
     cache.MODELS: ("lsc_platform.sgns.replicas", 1, "22e7a05a"),
     cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "f32a6018"),
 }

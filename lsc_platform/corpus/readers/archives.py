@@ -17,7 +17,16 @@ from lsc_platform.errors import UserError
 from lsc_platform.files.text import plain_name
 
 MAX_MEMBER_BYTES = 4_000_000_000
+Files = dict[str, Callable[[], Path]]  # by their plain names
 _Member = tuple[str, int, Callable[[], IO[bytes] | None]]
+
+
+@contextmanager
+def _damage_explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error, LZMAError) as error:
+        raise UserError(f"{path}: the archive is damaged ({error}). Download it again.") from None
 
 
 @contextmanager
@@ -30,26 +39,30 @@ def _members(path: Path) -> Iterator[list[_Member]]:
             yield [(each.name, each.size, partial(tar.extractfile, each)) for each in tar if each.isfile()]
 
 
-def unpacked_folders(path: Path, names: Collection[str]) -> Iterator[tuple[PurePosixPath, Path]]:
-    """Each inner folder with a temporary copy of its files called `names`.
+def _unpack(archive: Path, member: _Member, folder: Path) -> Path:
+    name, size, open_member = member
+    if size > MAX_MEMBER_BYTES:
+        raise UserError(f"{archive}: {name} is over {MAX_MEMBER_BYTES:,} bytes. Split it.")
+    copy = folder / Path(name).name
+    with _damage_explained(archive):
+        stream = open_member()
+        assert stream is not None
+        with stream, copy.open("wb") as file:
+            copyfileobj(stream, file)
+    return copy
+
+
+def inner_folders(path: Path, names: Collection[str]) -> Iterator[tuple[PurePosixPath, Path, Files]]:
+    """Each inner folder, a temporary one for it, and its files called `names`, which are unpacked there on demand.
 
     Only those fixed names are ever written, so no path in an archive can lead outside.
     """
-    try:
-        with _members(path) as members:
-            folders = defaultdict(list)
-            for member in members:
-                if plain_name(Path(member[0])) in names:
-                    folders[PurePosixPath(member[0]).parent].append(member)
-            for inner, files in folders.items():
-                with TemporaryDirectory() as folder:
-                    for name, size, open_member in files:
-                        if size > MAX_MEMBER_BYTES:
-                            raise UserError(f"{path}: {name} is over {MAX_MEMBER_BYTES:,} bytes. Split it.")
-                        stream = open_member()
-                        assert stream is not None
-                        with stream, Path(folder, Path(name).name).open("wb") as copy:
-                            copyfileobj(stream, copy)
-                    yield inner, Path(folder)
-    except (zipfile.BadZipFile, tarfile.TarError, EOFError, zlib.error, LZMAError) as error:
-        raise UserError(f"{path}: the archive is damaged ({error}). Download it again.") from None
+    with _damage_explained(path), _members(path) as members:
+        folders: dict[PurePosixPath, dict[str, _Member]] = defaultdict(dict)
+        for member in members:
+            if (name := plain_name(Path(member[0]))) in names:
+                folders[PurePosixPath(member[0]).parent][name] = member
+        for inner, named in folders.items():
+            with TemporaryDirectory() as folder:
+                files: Files = {name: partial(_unpack, path, member, Path(folder)) for name, member in named.items()}
+                yield inner, Path(folder), files

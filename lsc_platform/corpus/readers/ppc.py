@@ -4,12 +4,13 @@ import os
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import accumulate
 from pathlib import Path, PurePosixPath
 
 from lsc_platform.corpus.document import PARAGRAPH_BREAK, Document, Tokens, nfc
 from lsc_platform.corpus.filters import is_wanted
-from lsc_platform.corpus.readers.archives import unpacked_folders
+from lsc_platform.corpus.readers.archives import Files, inner_folders
 from lsc_platform.corpus.readers.polish_layers import Sentence, read_ccl, read_nkjp
 from lsc_platform.corpus.readers.xml import stream_elements, text_of
 from lsc_platform.corpus.sentences import abbreviations, ends_sentence
@@ -41,32 +42,34 @@ class _Utterance:
 
 def read(path: Path, source: Source) -> Iterator[Document]:
     if plain_name(path) == SITTING_TEXT:
-        yield _read_sitting(path.parent, PurePosixPath(path.parent.as_posix()), "", source)
+        files: Files = {plain_name(file): partial(Path, file) for file in sorted(path.parent.iterdir())}
+        yield _read_sitting(files, PurePosixPath(path.parent.as_posix()), "", source)
         return
-    for inner, folder in unpacked_folders(path, SITTING_FILES):
+    for inner, folder, files in inner_folders(path, SITTING_FILES):
         try:
-            if any(plain_name(file) == SITTING_TEXT for file in folder.iterdir()):
-                yield _read_sitting(folder, inner, str(inner), source)
+            if SITTING_TEXT in files:
+                yield _read_sitting(files, inner, str(inner), source)
         except UserError as error:
             raise UserError(str(error).replace(str(folder), f"{path}/{inner}")) from None
 
 
-def _read_sitting(folder: Path, place: PurePosixPath, label: str, source: Source) -> Document:
-    files = {plain_name(file): file for file in sorted(folder.iterdir())}
+def _read_sitting(files: Files, place: PurePosixPath, label: str, source: Source) -> Document:
     metadata = _house_and_kind(place)
-    date = _header_date(files["header.xml"], source.encoding) if "header.xml" in files else ""
+    date = _header_date(files["header.xml"](), source.encoding) if "header.xml" in files else ""
     dating = stated_date({"date": date}, "header")
     if not is_wanted(source, date, metadata, undecided=True):
         return Document("", dating, label, metadata)
-    utterances = _read_utterances(files[SITTING_TEXT], source.encoding)
+    utterances = _read_utterances(files[SITTING_TEXT](), source.encoding)
     document = Document(_join(utterances), dating, label, metadata)
     for name, read_layer in _LAYERS.items():
         if name in files and not document.tokens:
+            layer = files[name]()
             try:
-                document.tokens = _align(files[name], read_layer(files[name], source.encoding), utterances)
+                document.tokens = _align(layer, read_layer(layer, source.encoding), utterances)
                 document.annotation_fault = ""
             except UserError as error:  # the fallback annotator reads the sitting
-                document.annotation_fault = str(error).removeprefix(f"{folder}{os.sep}").split(". ")[0].rstrip(".")
+                fault = str(error).removeprefix(f"{layer.parent}{os.sep}")
+                document.annotation_fault = fault.split(". ")[0].rstrip(".")
     return document
 
 

@@ -101,7 +101,7 @@ def usage_matrices(step: Step) -> Output:
     by="language",
     group="contextual",
     kinds={"numpy", "polars"},
-    ins=[corpus, usages, usage_matrices],
+    ins=[corpus, leaders, usages, usage_matrices],
     when=has_contextual,
 )
 def contextual_change(step: Step) -> Output:
@@ -113,7 +113,7 @@ def contextual_change(step: Step) -> Output:
 
     matrices = Units.of(step.inputs, column=None).open_matrices(step.inputs)
     change, metric = pl.concat(matrices.map(step, "measuring", measure)), matrices.geometry.default_metric
-    tables = change_tables(change, METRICS, metric)
+    tables = change_tables(change, METRICS, metric, step.inputs.table_or_none("leaders"))
     return Output(
         results={name: step.labelled(table) for name, table in tables.items()},
         facts={"default metric": metric},

@@ -22,14 +22,13 @@ from lsc_platform.study.languages import base_code
 )
 def wic_pairs(step: Step) -> Output:
     """Cross-period sentence pairs for the most changed words, as a blind sheet for each annotator."""
+    from lsc_platform.contextual.summaries import closely_read
     from lsc_platform.evaluation.wic_sheets import choose_pairs, choose_words, write_sheets
 
     settings, sampled = step.study.wic, step.inputs.by_period("usages")
     first, *_, last = sampled
     change = step.inputs.table("contextual_change").filter(period_from=first, period_to=last)
-    if "leaders" in step.inputs:  # the others' small samples would raise their PRT
-        change = change.join(step.inputs.table("leaders").filter("is_leader"), on="word", how="semi")
-    words = choose_words(change, settings.top)
+    words = choose_words(closely_read(change, step.inputs.table_or_none("leaders")), settings.top)
     earlier, later = (sampled[period].table().filter(pl.col("word").is_in(words)) for period in (first, last))
     pairs, stem = step.labelled(choose_pairs(earlier, later, words, settings)), f"sheets/wic-{step.language}"
     write_sheets(pairs, settings.annotators, step.study.seed, lambda ending: step.result_file(f"{stem}-{ending}"))
