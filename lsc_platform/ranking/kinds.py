@@ -14,6 +14,8 @@ from lsc_platform.study.periods import PAIR
 _KEY = ["word", *PAIR]
 # Periods this far apart by the contextual score differ in sense, even where one cluster holds both.
 _FAR_APART = 0.3
+# With `sense`, so do periods that lie further apart than new topics put them, and several times as far as is usual.
+_BEYOND_TOPICS, _TIMES_THE_USUAL = 0.06, 3
 # In a smaller sample, senses that did move are too often missed to say that they did not.
 _ENOUGH_USAGES = 20
 
@@ -35,6 +37,22 @@ def _sample_sizes(inputs: Artefacts) -> pl.DataFrame:
     return inputs.table("contextual_change").select(*_KEY, usages=pl.min_horizontal("usages_from", "usages_to"))
 
 
+def how_far_apart(tested: pl.DataFrame, by_sense_encoder: bool) -> pl.DataFrame:
+    """From the contextual route's controlled scores: `is_far_apart` and `is_beyond_topics`."""
+    score, is_shown = pl.col("score"), pl.col("p_value") < SIGNIFICANCE
+    stands_out = (score >= _BEYOND_TOPICS) & (score >= _TIMES_THE_USUAL * pl.col("usual_score"))
+    return tested.select(
+        *_KEY, is_far_apart=is_shown & (score >= _FAR_APART), is_beyond_topics=is_shown & stands_out & by_sense_encoder
+    )
+
+
+def _with_distances(changed: pl.DataFrame, inputs: Artefacts) -> pl.DataFrame:
+    if "contextual_controls" not in inputs:
+        return changed.with_columns(is_far_apart=False, is_beyond_topics=False)
+    by_sense_encoder = inputs.one("contextual_change").facts["by the sense encoder"]
+    return changed.join(how_far_apart(inputs.table("contextual_controls"), by_sense_encoder), on=_KEY, how="left")
+
+
 def what_moved(changed: pl.DataFrame, grammar: pl.DataFrame, sense_change: pl.DataFrame | None) -> pl.DataFrame:
     """Add `moved` and `grammar`. `moved` stays empty where too few usages were read to tell."""
     table = changed.join(grammar, on=_KEY, how="left", maintain_order="left")
@@ -46,6 +64,7 @@ def what_moved(changed: pl.DataFrame, grammar: pl.DataFrame, sense_change: pl.Da
     moved = (
         pl.when((pl.col("senses_p") < SIGNIFICANCE) | pl.col("is_far_apart")).then(pl.lit("senses"))
         .when(pl.col("grammar").is_not_null()).then(pl.lit("grammar"))
+        .when("is_beyond_topics").then(pl.lit("senses"))  # after grammar, which moves vectors as far
         .when(pl.col("senses_p").is_not_null() & (pl.col("usages") >= _ENOUGH_USAGES)).then(pl.lit("topics"))
     )  # fmt: skip
     return table.select(*_KEY, moved=moved, grammar="grammar")
@@ -56,10 +75,7 @@ def with_kinds(work: Work, ranked: pl.DataFrame, inputs: Artefacts) -> pl.DataFr
     changed = ranked.filter(pl.col("q_value") < SIGNIFICANCE, method="consensus").select(
         *_KEY, "count_from", "count_to"
     )
-    is_far_apart = (pl.col("score") >= _FAR_APART) & (pl.col("p_value") < SIGNIFICANCE)
-    distances = ranked.filter(method="contextual").select(*_KEY, is_far_apart=is_far_apart)
-    changed = changed.join(distances, on=_KEY, how="left")
-    changed = changed.join(_sample_sizes(inputs), on=_KEY, how="left")
+    changed = _with_distances(changed, inputs).join(_sample_sizes(inputs), on=_KEY, how="left")
     grammar = grammar_shifts(changed, _features(work, inputs, changed["word"].unique().to_list()))
     kinds = what_moved(changed, grammar, inputs.table_or_none("senses", "sense_change"))
     return ranked.join(

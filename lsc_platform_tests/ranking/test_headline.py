@@ -5,7 +5,7 @@ import pytest
 from lsc_platform.compute.work import Work
 from lsc_platform.ranking.consensus import with_moved_senses
 from lsc_platform.ranking.grammar import grammar_shifts
-from lsc_platform.ranking.kinds import what_moved, with_kinds
+from lsc_platform.ranking.kinds import how_far_apart, what_moved, with_kinds
 from lsc_platform.ranking.ordering import SCORE_COLUMNS, VERDICT_SCHEMA, rank, read_verdicts, untested
 from lsc_platform.report.readings import in_line_with, with_readings
 from lsc_platform_tests.support.corpora import PERIODS, PLANTED, made_up_text
@@ -75,12 +75,27 @@ def test_grammar_shifts_are_large_and_beyond_chance():
 def test_what_moved_is_senses_or_else_grammar_or_else_topics_if_senses_were_tested():
     pair = {"period_from": pl.lit("a"), "period_to": pl.lit("b")}
     changed = pl.DataFrame({"word": ["both", "grammar", "topics", "unread", "far"]})
-    changed = changed.with_columns(**pair, is_far_apart=pl.col("word") == "far", usages=60)
+    changed = changed.with_columns(**pair, is_far_apart=pl.col("word") == "far", is_beyond_topics=False, usages=60)
     grammar = changed.head(2).with_columns(grammar=pl.lit("plural"))
     senses = changed.with_columns(p_value=pl.Series([0.01, 0.5, 0.5, None, 1]))
     assert what_moved(changed, grammar, senses)["moved"].to_list() == ["senses", "grammar", "topics", None, "senses"]
     assert what_moved(changed.with_columns(usages=12), grammar, senses)["moved"][2] is None
     assert what_moved(changed, grammar, None)["moved"].to_list() == ["grammar", "grammar", None, None, "senses"]
+    beyond = what_moved(changed.with_columns(is_beyond_topics=True), grammar, senses)
+    assert beyond["moved"].to_list() == ["senses", "grammar", "senses", "senses", "senses"]
+
+
+def test_a_modest_distance_shows_senses_only_where_words_usually_move_far_less():
+    rows = [
+        ("in novels", 0.1, 0.01, 0.001),
+        ("over two centuries", 0.1, 0.09, 0.001),
+        ("slight", 0.03, 0.0, 0.001),
+        ("chance", 0.4, 0.01, 0.2),
+    ]
+    tested = pl.DataFrame(rows, ["word", "score", "usual_score", "p_value"], orient="row")
+    tested = tested.with_columns(period_from=pl.lit("a"), period_to=pl.lit("b"))
+    assert how_far_apart(tested, True).filter("is_beyond_topics")["word"].to_list() == ["in novels"]
+    assert not how_far_apart(tested, False).select(pl.any_horizontal(pl.col(pl.Boolean)).any()).item()
 
 
 def test_a_words_evidence_never_calls_senses_stable_that_the_headline_says_moved():

@@ -106,6 +106,7 @@ def usage_matrices(step: Step) -> Output:
 )
 def contextual_change(step: Step) -> Output:
     """APD, PRT and other distances for each target, with the top lists, their overlap and the extremes."""
+    from lsc_platform.contextual.geometry import SENSE
     from lsc_platform.contextual.metrics import METRICS, measure
     from lsc_platform.contextual.summaries import change_tables
     from lsc_platform.controls.shuffling import Units
@@ -116,7 +117,7 @@ def contextual_change(step: Step) -> Output:
     tables = change_tables(change, METRICS, metric, step.inputs.table_or_none("leaders"))
     return Output(
         results={name: step.labelled(table) for name, table in tables.items()},
-        facts={"default metric": metric},
+        facts={"default metric": metric, "by the sense encoder": matrices.geometry == SENSE},
         metadata={"words": change["word"].n_unique()},
         chart=metric_scatter(tables["contextual_change"]),
     )
