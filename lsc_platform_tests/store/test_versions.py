@@ -20,7 +20,7 @@ from lsc_platform_tests.support.corpora import PLANTED
 
 # For each cache: the module that fills it, and its version and its code's digest when someone last thought about both.
 REVIEWED = {
-    cache.DOCUMENTS: ("lsc_platform.corpus.reading", 2, "b6de2a77"),
+    cache.DOCUMENTS: ("lsc_platform.corpus.reading", 2, "e9adef27"),
     cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "e0ebfa39"),
     cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "e9d35d28"),
     cache.PASSAGES: ("lsc_platform.contextual.sense.vectors", 1, "42b014d7"),

@@ -29,9 +29,13 @@ def _damage_explained(path: Path) -> Iterator[None]:
         raise UserError(f"{path}: the archive is damaged ({error}). Download it again.") from None
 
 
+def _is_zip(path: Path) -> bool:
+    return path.suffix.lower() == ".zip"
+
+
 @contextmanager
 def _members(path: Path) -> Iterator[list[_Member]]:
-    if path.suffix.lower() == ".zip":
+    if _is_zip(path):
         with zipfile.ZipFile(path) as zipped:
             yield [(each.filename, each.file_size, partial(zipped.open, each)) for each in zipped.infolist()]
     else:
@@ -53,7 +57,7 @@ def _unpack(archive: Path, member: _Member, folder: Path) -> Path:
 
 
 def inner_folders(path: Path, names: Collection[str]) -> Iterator[tuple[PurePosixPath, Path, Files]]:
-    """Each inner folder, a temporary one for it, and its files called `names`, which are unpacked there on demand.
+    """Each inner folder, a temporary one for it, and its files called `names`, which a zip unpacks there on demand.
 
     Only those fixed names are ever written, so no path in an archive can lead outside.
     """
@@ -65,4 +69,6 @@ def inner_folders(path: Path, names: Collection[str]) -> Iterator[tuple[PurePosi
         for inner, named in folders.items():
             with TemporaryDirectory() as folder:
                 files: Files = {name: partial(_unpack, path, member, Path(folder)) for name, member in named.items()}
+                if not _is_zip(path):  # going back in a compressed tar reads it again from its start
+                    files = {name: partial(Path, unpack()) for name, unpack in files.items()}
                 yield inner, Path(folder), files
