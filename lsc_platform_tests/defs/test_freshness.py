@@ -39,9 +39,9 @@ def test_nothing_changed_means_nothing_computed_even_after_a_touch_or_a_move(one
 
 
 def test_one_new_french_file_is_annotated_alone_and_english_is_untouched(two):
-    two.run("sgns_change")
+    two.run("ranked_change")
     two.write("raw/fr/1970.txt", made_up_text(1970, 0))
-    built = two.run("sgns_change")
+    built = two.run("ranked_change")
     assert not [name for name in built if " en" in name]
     assert built["tokens fr 1900-1999"].record.metadata["documents annotated now"] == 1
     assert "sgns_model fr 1900-1999" in built
