@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 import polars as pl
-from scipy import special
+import scipy
 
 from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.contextual.inventory import Inventory
@@ -57,7 +57,7 @@ def inventory_from(labelled: Array, senses: Array, unassigned: int, others: Arra
     centres, log_shares = unit_rows(sums), np.zeros(len(distinct))
     within_reach = others[1 - (others @ labelled.T).max(axis=1) <= reach]
     for _ in range(_ROUNDS):
-        belonging = special.softmax(_SHARPNESS * within_reach @ centres.T + log_shares, axis=1)
+        belonging = scipy.special.softmax(_SHARPNESS * within_reach @ centres.T + log_shares, axis=1)
         centres = unit_rows(sums + _UNLABELLED_WEIGHT * belonging.T @ within_reach)
         log_shares = np.log((belonging.sum(axis=0) + _PRIOR_USAGES) / (len(within_reach) + _PRIOR_USAGES))
     points = {

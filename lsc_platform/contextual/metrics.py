@@ -14,8 +14,8 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+import scipy
 from numba import njit
-from scipy.optimize import linear_sum_assignment
 
 from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.contextual.matrices import Block
@@ -64,7 +64,7 @@ def _amd(distances: Array) -> float:
 
 
 def _samd(distances: Array) -> float:
-    return float(distances[linear_sum_assignment(distances)].mean())
+    return float(distances[scipy.optimize.linear_sum_assignment(distances)].mean())
 
 
 def _apd3(distances: Array) -> float:

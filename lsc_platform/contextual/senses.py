@@ -5,8 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 import polars as pl
-import sklearn
-from sklearn.cluster import AgglomerativeClustering
 
 from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.contextual.inventory import of_clusters
@@ -39,9 +37,13 @@ class Senses:
 
 def cluster(distances: Array, threshold: float) -> Array:
     """A sense for each usage, 0 being the commonest. Stray usages join their nearest sense."""
+    import sklearn.cluster
+
     if len(distances) < 2 * MIN_SENSE_USAGES:
         return np.zeros(len(distances), np.int64)
-    clustering = AgglomerativeClustering(None, metric="precomputed", linkage="average", distance_threshold=threshold)
+    clustering = sklearn.cluster.AgglomerativeClustering(
+        None, metric="precomputed", linkage="average", distance_threshold=threshold
+    )
     with sklearn.config_context(assume_finite=True, skip_parameter_validation=True):
         labels = clustering.fit_predict(distances)
     kept = np.flatnonzero(np.bincount(labels) >= max(MIN_SENSE_USAGES, 0.02 * len(distances)))

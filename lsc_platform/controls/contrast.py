@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import special
+import scipy
 
 from lsc_platform.compute.arrays import Array, unit_rows
 
@@ -66,8 +66,8 @@ class Contrast:
 
     def p_beyond(self, usual: float) -> float:
         """How often documents that scatter as these do would show this shift, if the true one were the `usual`."""
-        return float(special.stdtr(self.freedom, (usual - self.shift) / self.error(usual)))
+        return float(scipy.special.stdtr(self.freedom, (usual - self.shift) / self.error(usual)))
 
     def interval(self) -> tuple[float, float]:
-        margin = float(special.stdtrit(self.freedom, 0.975)) * self.error(self.shift)
+        margin = float(scipy.special.stdtrit(self.freedom, 0.975)) * self.error(self.shift)
         return self.shift - margin, self.shift + margin

@@ -2,7 +2,7 @@
 
 import numpy as np
 import polars as pl
-from scipy import stats
+import scipy
 
 from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.contextual.labelled import Labelled
@@ -76,7 +76,7 @@ def _appears(absent: Array, present: Array) -> bool:
     is_new = (absent.mean(axis=0) <= ABSENT_RATIO * present.mean(axis=0)) & (many >= MIN_SENSE_DOCUMENTS)
     if not is_new.any():
         return False
-    chance = stats.hypergeom.cdf(few, len(absent) + len(present), few + many, len(absent))
+    chance = scipy.stats.hypergeom.cdf(few, len(absent) + len(present), few + many, len(absent))
     return bool((is_new & (chance < SIGNIFICANCE)).any())
 
 

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
-from scipy import optimize, special, stats
+import scipy
 
 from lsc_platform.compute.arrays import Array
 from lsc_platform.controls.profiles import profile_distances
@@ -81,13 +81,13 @@ def _fit_prior(variances: Array, freedom: Array, log_counts: Array) -> _Prior:
     """Match the mean and variance of the log variances to a scaled F distribution."""
     known, design = freedom > 0, smooth_terms(log_counts)
     halves = freedom[known] / 2
-    logs = np.log(np.maximum(variances[known], 1e-12)) - special.digamma(halves) + np.log(halves)
+    logs = np.log(np.maximum(variances[known], 1e-12)) - scipy.special.digamma(halves) + np.log(halves)
     trend = design @ np.linalg.lstsq(design[known], logs)[0]
-    spare = float(np.var(logs - trend[known]) - special.polygamma(1, halves).mean())
+    spare = float(np.var(logs - trend[known]) - scipy.special.polygamma(1, halves).mean())
     half = _MAX_PRIOR_FREEDOM / 2
-    if spare > special.polygamma(1, half):
-        half = optimize.brentq(lambda value: special.polygamma(1, value) - spare, 1e-3, half)
-    return _Prior(np.exp(trend + special.digamma(half) - np.log(half)), 2 * half)
+    if spare > scipy.special.polygamma(1, half):
+        half = scipy.optimize.brentq(lambda value: scipy.special.polygamma(1, value) - spare, 1e-3, half)
+    return _Prior(np.exp(trend + scipy.special.digamma(half) - np.log(half)), 2 * half)
 
 
 def _by_word(replicas: list[pl.DataFrame]) -> pl.DataFrame:
@@ -150,14 +150,14 @@ def _control_pair(replicas: pl.DataFrame) -> pl.DataFrame:
     words = _by_word(usable)
     null, excess = _moderated(words), words["excess"].to_numpy()
     error = _standard_errors(words, null)
-    margin = stats.t.ppf(0.975, null.freedom) * error
+    margin = scipy.stats.t.ppf(0.975, null.freedom) * error
     # The commonest words have so little noise that a slight shift of style would put them first.
     unit = np.sqrt(np.maximum(null.variance, null.least_variance))
     tested = words.with_columns(
         score=excess / unit,
         score_low=(excess - margin) / unit,
         score_high=(excess + margin) / unit,
-        p_value=stats.t.sf(excess / error, null.freedom),
+        p_value=scipy.stats.t.sf(excess / error, null.freedom),
     )
     return tested.select(_SCHEMA.names()).fill_nan(None)
 

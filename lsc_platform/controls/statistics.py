@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 import polars as pl
+import scipy
 from numpy.typing import ArrayLike
-from scipy import stats
 
 from lsc_platform.compute.arrays import Array
 
@@ -18,7 +18,7 @@ def spearman(first: ArrayLike, second: ArrayLike) -> Estimate:
     pairs = np.array([first, second], float)
     if pairs.shape[1] < 3 or not np.ptp(pairs, axis=1).all():
         return NO_ESTIMATE
-    result = stats.spearmanr(*pairs)
+    result = scipy.stats.spearmanr(*pairs)
     return float(result.statistic), float(result.pvalue)
 
 
@@ -26,7 +26,7 @@ def mean_gap(first: Array, second: Array) -> Estimate:
     """The first mean less the second, by Welch's t-test."""
     if min(len(first), len(second)) < 2:
         return NO_ESTIMATE
-    return float(first.mean() - second.mean()), float(stats.ttest_ind(first, second, equal_var=False).pvalue)
+    return float(first.mean() - second.mean()), float(scipy.stats.ttest_ind(first, second, equal_var=False).pvalue)
 
 
 def cohens_d(first: Array, second: Array) -> float | None:
@@ -50,7 +50,7 @@ def _given(first: Array, second: Array, covariates: Array) -> tuple[float, float
     return (
         float(outcome @ predictor / (predictor @ predictor)),
         correlation,
-        float(2 * stats.t.sf(abs(t), freedom)),
+        float(2 * scipy.stats.t.sf(abs(t), freedom)),
     )
 
 
@@ -62,13 +62,13 @@ def gap_given(values: Array, in_group: Array, covariates: Array) -> Estimate:
 
 def spearman_given(first: Array, second: Array, covariates: Array) -> Estimate:
     """Partial Spearman correlation: everything is ranked, and the covariates' ranks are regressed out."""
-    fit = _given(stats.rankdata(first), stats.rankdata(second), stats.rankdata(covariates, axis=0))
+    fit = _given(scipy.stats.rankdata(first), scipy.stats.rankdata(second), scipy.stats.rankdata(covariates, axis=0))
     return (fit[1], fit[2]) if fit else NO_ESTIMATE
 
 
 def prediction_interval(draws: Array) -> tuple[float, float]:
     """Where one more draw from the same normal distribution falls 95% of the time."""
-    margin = stats.t.ppf(0.975, len(draws) - 1) * draws.std(ddof=1) * np.sqrt(1 + 1 / len(draws))
+    margin = scipy.stats.t.ppf(0.975, len(draws) - 1) * draws.std(ddof=1) * np.sqrt(1 + 1 / len(draws))
     return float(draws.mean() - margin), float(draws.mean() + margin)
 
 
@@ -76,7 +76,7 @@ def q_values(p_values: ArrayLike) -> Array:
     """Benjamini-Hochberg q-values. A missing p stays missing and is not counted as a test."""
     found = np.array(p_values, float)
     if (tested := ~np.isnan(found)).any():
-        found[tested] = stats.false_discovery_control(found[tested])
+        found[tested] = scipy.stats.false_discovery_control(found[tested])
     return found
 
 

@@ -3,8 +3,8 @@
 import warnings
 
 import numpy as np
+import scipy
 from numpy.typing import ArrayLike
-from scipy import stats
 
 from lsc_platform.compute.arrays import Array
 
@@ -33,8 +33,8 @@ def classification(truth: ArrayLike, predicted: ArrayLike) -> dict[str, float | 
 
 
 def _rank_correlation(first: Array, second: Array, axis: int) -> Array:
-    ranks = stats.rankdata(first, axis=axis), stats.rankdata(second, axis=axis)
-    return np.asarray(stats.pearsonr(*ranks, axis=axis).statistic)
+    ranks = scipy.stats.rankdata(first, axis=axis), scipy.stats.rankdata(second, axis=axis)
+    return np.asarray(scipy.stats.pearsonr(*ranks, axis=axis).statistic)
 
 
 def spearman_interval(first: ArrayLike, second: ArrayLike, seed: int = 0) -> tuple[float, float] | None:
@@ -43,7 +43,7 @@ def spearman_interval(first: ArrayLike, second: ArrayLike, seed: int = 0) -> tup
     if pairs.shape[1] < 2 or not np.ptp(pairs, axis=1).all():
         return None
     with warnings.catch_warnings(action="ignore"):  # a draw of equal values has no rho, and is left out
-        drawn = stats.bootstrap(
+        drawn = scipy.stats.bootstrap(
             pairs, _rank_correlation, paired=True, n_resamples=BOOTSTRAP_DRAWS, method="percentile", rng=seed
         )
     low, high = np.nanquantile(drawn.bootstrap_distribution, [0.025, 0.975])

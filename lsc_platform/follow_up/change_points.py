@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from scipy import special
+import scipy
 
 from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.controls.relabelling import MIN_UNITS
@@ -102,7 +102,7 @@ def _places(course: Course, year: int) -> Array:
 
 def _log_evidence(new: Array, old: Array) -> Array:
     """Of so many usages of each kind, if their share is constant but unknown (Jeffreys's prior)."""
-    return np.asarray(special.betaln(new + 0.5, old + 0.5))
+    return np.asarray(scipy.special.betaln(new + 0.5, old + 0.5))
 
 
 def date_turn(course: Course, year: int) -> Date:
@@ -118,7 +118,7 @@ def date_turn(course: Course, year: int) -> Date:
         new, old = weights[:, None] * is_new, weights[:, None] * ~is_new
         with_a_turn = sum(_log_evidence(side @ new, side @ old) for side in (is_before, ~is_before))
         factors = with_a_turn - _log_evidence(new.sum(axis=0), old.sum(axis=0))
-        posterior = special.softmax(special.logsumexp(factors, axis=1))
+        posterior = scipy.special.softmax(scipy.special.logsumexp(factors, axis=1))
         low, year, high = candidates[np.searchsorted(np.cumsum(posterior), [0.025, 0.5, 0.975])].tolist()
     sides = [course.years < year, course.years >= year]
     earlier, later = (np.average(course.vectors[side], axis=0, weights=weights[side]) for side in sides)

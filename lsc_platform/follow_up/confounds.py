@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 import polars as pl
-from scipy import stats
+import scipy
 
 from lsc_platform.compute.arrays import Array, unit_rows
 from lsc_platform.concordance.index import Index
@@ -62,7 +62,7 @@ def _mix(documents: pl.DataFrame, earlier: str, later: str) -> tuple[float, str]
     moved, most = float((after - before).abs().sum() / 2), int((after - before).abs().round(9).arg_max() or 0)
     if (
         moved < _LEAST_MOVED
-        or stats.chi2_contingency(values.select("documents 0", "documents 1").to_numpy()).pvalue >= _MIX_P
+        or scipy.stats.chi2_contingency(values.select("documents 0", "documents 1").to_numpy()).pvalue >= _MIX_P
     ):
         return None
     return moved, f'"{values["value"][most] or "no value"}" has {before[most]:.0%} of the text, then {after[most]:.0%}'

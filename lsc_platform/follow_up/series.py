@@ -3,7 +3,7 @@
 from typing import Literal
 
 import polars as pl
-from scipy import stats
+import scipy
 
 Step = Literal["year", "decade"]
 _MOST_YEARS_SHOWN_SINGLY = 30
@@ -47,8 +47,8 @@ def frequency_series(uses: pl.DataFrame, documents: pl.DataFrame, step: Step) ->
     return table.select(
         "word", *_STRETCH, "count", "documents", "words",
         per_million=1e6 * pl.col("count") / pl.col("words"),
-        per_million_low=(pl.Series(stats.gamma.ppf(0.025, events)).fill_nan(0) * scale),
-        per_million_high=pl.Series(stats.gamma.ppf(0.975, events + 1)) * scale,
+        per_million_low=(pl.Series(scipy.stats.gamma.ppf(0.025, events)).fill_nan(0) * scale),
+        per_million_high=pl.Series(scipy.stats.gamma.ppf(0.975, events + 1)) * scale,
     )  # fmt: skip
 
 

@@ -5,7 +5,7 @@ A word's uses come in bursts, so a test that counted each as independent would c
 
 import numpy as np
 import polars as pl
-from scipy import special
+import scipy
 
 from lsc_platform.controls.relabelling import MIN_UNITS
 from lsc_platform.controls.statistics import SIGNIFICANCE, with_q_values
@@ -87,7 +87,7 @@ def vocabulary_change(periods: dict[str, tuple[pl.DataFrame, dict[str, float]]],
         both = before.join(after, on="word", how="full", coalesce=True).fill_null(0)
         wholes = {side: whole for side, (_, whole) in sides.items()}
         table = _statistics(both.filter(pl.max_horizontal("count_from", "count_to") >= min_count), wholes)
-        p_values = pl.Series(2 * special.ndtr(-table["z"].to_numpy()))
+        p_values = pl.Series(2 * scipy.special.ndtr(-table["z"].to_numpy()))
         is_testable = min(whole["units"] for whole in wholes.values()) >= MIN_UNITS
         table = table.with_columns(
             period_from=pl.lit(earlier), period_to=pl.lit(later), p_value=pl.when(is_testable).then(p_values)

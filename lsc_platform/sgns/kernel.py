@@ -18,20 +18,19 @@ _LOW, _HIGH = np.uint64(0xFFFFFFFF), np.uint64(32)
 _mix = njit(inline="always")(mixed)
 
 
-@njit(cache=True)
 def alias_table(weights: Array) -> Array:
     """Walker's alias table: a 32-bit threshold and another word for each word, for draws in one step."""
-    scaled = weights * len(weights) / weights.sum()
-    table = np.empty((len(weights), 2), np.uint32)
-    table[:, 0], table[:, 1] = _LOW, np.arange(len(weights))
-    light, heavy = list(np.flatnonzero(scaled < 1)), list(np.flatnonzero(scaled >= 1))
+    scaled = (weights * len(weights) / weights.sum()).tolist()
+    shares, others = [1.0] * len(scaled), list(range(len(scaled)))
+    light = [word for word, share in enumerate(scaled) if share < 1]
+    heavy = [word for word, share in enumerate(scaled) if share >= 1]
     while light and heavy:
         word, donor = light.pop(), heavy[-1]
-        table[word, 0], table[word, 1] = scaled[word] * _LOW, donor
+        shares[word], others[word] = scaled[word], donor
         scaled[donor] -= 1 - scaled[word]
         if scaled[donor] < 1:
             light.append(heavy.pop())
-    return table
+    return np.column_stack([np.array(shares) * _LOW, others]).astype(np.uint32)
 
 
 @njit(inline="always")

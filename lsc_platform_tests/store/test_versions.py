@@ -24,8 +24,8 @@ REVIEWED = {
     cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "e0ebfa39"),
     cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "e9d35d28"),
     cache.PASSAGES: ("lsc_platform.contextual.sense.vectors", 1, "42b014d7"),
-    cache.MODELS: ("lsc_platform.sgns.replicas", 1, "22e7a05a"),
-    cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "f32a6018"),
+    cache.MODELS: ("lsc_platform.sgns.replicas", 1, "58fd9ddd"),
+    cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "06438847"),
 }
 PLUMBING = (
     "lsc_platform.store",
