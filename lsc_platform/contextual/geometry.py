@@ -13,6 +13,8 @@ class Geometry:
     pooling: str
     default_metric: str
     sense_distance: float  # groups of usages further apart than this mean cosine distance are different senses
+    # New topics alone put no periods this far apart by the controlled score. None where we have not measured it.
+    beyond_topics: float | None = None
 
     @property
     def label_reach(self) -> float:
@@ -20,7 +22,7 @@ class Geometry:
         return _LABEL_REACH * self.sense_distance
 
 
-SENSE = Geometry("sense head", "apd3", 0.7)
+SENSE = Geometry("sense head", "apd3", 0.7, beyond_topics=0.06)
 MARKED = Geometry("marked target", "apd", 0.5)
 STANDARDISED = Geometry("target sub-words", "prt", 0.65)
 

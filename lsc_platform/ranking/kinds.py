@@ -14,8 +14,8 @@ from lsc_platform.study.periods import PAIR
 _KEY = ["word", *PAIR]
 # Periods this far apart by the contextual score differ in sense, even where one cluster holds both.
 _FAR_APART = 0.3
-# With `sense`, so do periods that lie further apart than new topics put them, and several times as far as is usual.
-_BEYOND_TOPICS, _TIMES_THE_USUAL = 0.06, 3
+# So do periods that lie further apart than new topics put them, if that is several times as far as is usual.
+_TIMES_THE_USUAL = 3
 # In a smaller sample, senses that did move are too often missed to say that they did not.
 _ENOUGH_USAGES = 20
 
@@ -37,20 +37,20 @@ def _sample_sizes(inputs: Artefacts) -> pl.DataFrame:
     return inputs.table("contextual_change").select(*_KEY, usages=pl.min_horizontal("usages_from", "usages_to"))
 
 
-def how_far_apart(tested: pl.DataFrame, by_sense_encoder: bool) -> pl.DataFrame:
+def how_far_apart(tested: pl.DataFrame, beyond_topics: float | None) -> pl.DataFrame:
     """From the contextual route's controlled scores: `is_far_apart` and `is_beyond_topics`."""
     score, is_shown = pl.col("score"), pl.col("p_value") < SIGNIFICANCE
-    stands_out = (score >= _BEYOND_TOPICS) & (score >= _TIMES_THE_USUAL * pl.col("usual_score"))
-    return tested.select(
-        *_KEY, is_far_apart=is_shown & (score >= _FAR_APART), is_beyond_topics=is_shown & stands_out & by_sense_encoder
-    )
+    stands_out = pl.lit(False)
+    if beyond_topics is not None:
+        stands_out = (score >= beyond_topics) & (score >= _TIMES_THE_USUAL * pl.col("usual_score"))
+    return tested.select(*_KEY, is_far_apart=is_shown & (score >= _FAR_APART), is_beyond_topics=is_shown & stands_out)
 
 
 def _with_distances(changed: pl.DataFrame, inputs: Artefacts) -> pl.DataFrame:
     if "contextual_controls" not in inputs:
         return changed.with_columns(is_far_apart=False, is_beyond_topics=False)
-    by_sense_encoder = inputs.one("contextual_change").facts["by the sense encoder"]
-    return changed.join(how_far_apart(inputs.table("contextual_controls"), by_sense_encoder), on=_KEY, how="left")
+    beyond_topics = inputs.one("contextual_change").facts.get("beyond topics")
+    return changed.join(how_far_apart(inputs.table("contextual_controls"), beyond_topics), on=_KEY, how="left")
 
 
 def what_moved(changed: pl.DataFrame, grammar: pl.DataFrame, sense_change: pl.DataFrame | None) -> pl.DataFrame:

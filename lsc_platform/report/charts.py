@@ -3,6 +3,7 @@
 import altair as alt
 import polars as pl
 
+from lsc_platform.contextual.summaries import closely_read
 from lsc_platform.report.style import BLUE, GREY, METHOD_NAMES, ORANGE, Chart, finished, rows
 from lsc_platform.study.periods import PAIR
 
@@ -98,10 +99,10 @@ def _word_scatter(points: pl.DataFrame, x: tuple[str, str], y: tuple[str, str]) 
     )
 
 
-def metric_scatter(change: pl.DataFrame) -> Chart:
-    return finished(
-        _word_scatter(change.select("word", "apd", "prt"), ("apd", "APD"), ("prt", "PRT")), "APD against PRT"
-    )
+def metric_scatter(change: pl.DataFrame, leaders: pl.DataFrame | None) -> Chart:
+    compared = closely_read(change, leaders).select("word", "apd", "prt")
+    title = "APD against PRT" if leaders is None else "APD against PRT, among the leaders"
+    return finished(_word_scatter(compared, ("apd", "APD"), ("prt", "PRT")), title)
 
 
 def agreement_scatter(scores: pl.DataFrame) -> Chart:

@@ -67,6 +67,10 @@ def _frequency_figure(study: Study, own: Artefacts) -> Chart:
     return charts.frequency_scatter(real, null, metric.upper())
 
 
+def _metric_figure(study: Study, own: Artefacts) -> Chart:
+    return charts.metric_scatter(widest(own.table("contextual_change"), study), own.table_or_none("leaders"))
+
+
 def _language_figures(study: Study, own: Artefacts, language: str) -> dict[str, Chart]:
     if "ranked_change" not in own or widest(own.table("ranked_change"), study).is_empty():
         return {}
@@ -90,8 +94,9 @@ def study_figures(study: Study, artefacts: Artefacts) -> Figures:
                 name, {table: widest(item.table(table), study) for table in item.record.results}
             )
     sections["contextual_change"] = {
-        f"apd_prt_{item.node.language}": charts.metric_scatter(widest(item.table(), study))
-        for item in artefacts.all("contextual_change")
+        f"apd_prt_{language}": _metric_figure(study, artefacts.of(language))
+        for language in study.languages
+        if "contextual_change" in artefacts.of(language)
     }
     sections["wic_evaluation"] = {
         f"wic_{item.node.language}": charts.confusion_matrix(item.table())

@@ -121,6 +121,24 @@ def test_an_unwanted_sitting_is_not_unpacked(site, monkeypatch):
         read("ppc", archive)
 
 
+def test_a_compressed_tar_is_unpacked_in_its_own_order(site, monkeypatch):
+    names = ["anno.ccl", "text_structure.xml", "header.xml"]  # the reader asks for them the other way round
+    write_sitting(site, "a", "1923-05-06")
+    site.write("a/anno.ccl", ccl(LAYER_TOKENS))
+    with tarfile.open(site.root / "all.tar.gz", "w:gz") as tar:
+        for name in names:
+            tar.add(site.root / "a" / name, f"a/{name}")
+    unpacked, extract = [], tarfile.TarFile.extractfile
+
+    def noting(tar, member):
+        unpacked.append(Path(member.name).name)
+        return extract(tar, member)
+
+    monkeypatch.setattr(tarfile.TarFile, "extractfile", noting)
+    read("ppc", site.root / "all.tar.gz")
+    assert unpacked == names
+
+
 def test_paths_in_an_archive_cannot_lead_outside(site, monkeypatch):
     monkeypatch.setattr("tempfile.tempdir", str(site.write("deep/tmp/keep", "").parent))
     with tarfile.open(site.root / "a.tar", "w") as tar:

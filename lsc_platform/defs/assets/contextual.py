@@ -106,7 +106,6 @@ def usage_matrices(step: Step) -> Output:
 )
 def contextual_change(step: Step) -> Output:
     """APD, PRT and other distances for each target, with the top lists, their overlap and the extremes."""
-    from lsc_platform.contextual.geometry import SENSE
     from lsc_platform.contextual.metrics import METRICS, measure
     from lsc_platform.contextual.summaries import change_tables
     from lsc_platform.controls.shuffling import Units
@@ -114,10 +113,12 @@ def contextual_change(step: Step) -> Output:
 
     matrices = Units.of(step.inputs, column=None).open_matrices(step.inputs)
     change, metric = pl.concat(matrices.map(step, "measuring", measure)), matrices.geometry.default_metric
-    tables = change_tables(change, METRICS, metric, step.inputs.table_or_none("leaders"))
+    chosen = step.inputs.table_or_none("leaders")
+    threshold = matrices.geometry.beyond_topics
+    tables = change_tables(change, METRICS, metric, chosen)
     return Output(
         results={name: step.labelled(table) for name, table in tables.items()},
-        facts={"default metric": metric, "by the sense encoder": matrices.geometry == SENSE},
+        facts={"default metric": metric} | ({} if threshold is None else {"beyond topics": threshold}),
         metadata={"words": change["word"].n_unique()},
-        chart=metric_scatter(tables["contextual_change"]),
+        chart=metric_scatter(tables["contextual_change"], chosen),
     )
