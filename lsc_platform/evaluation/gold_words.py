@@ -33,6 +33,8 @@ def _read_table(path: Path) -> pl.DataFrame:
     columns = {"word": ["word", "lemma", "target"], "graded": ["graded", "score", "change_graded"]}
     for line, cells in read_rows(path, columns):
         where = f"{path}, line {line}"
+        if not cells["word"]:
+            raise UserError(f"{where}: the word is missing. Fill it in, or remove the row.")
         binary = read_yes_no(cells["binary"], where) if cells.get("binary") else None
         rows.append((cells["word"], _number(cells["graded"], where), binary))
     return pl.DataFrame(rows, schema=_SCHEMA, orient="row")

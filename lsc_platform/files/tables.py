@@ -86,9 +86,10 @@ def read_words(path: Path) -> list[str]:
 
 
 def read_yes_no(value: str, where: str) -> bool:
-    if value.casefold() in ("yes", "y", "true", "1"):
+    # pandas writes whole numbers with a point in a column that has gaps.
+    if value.casefold() in ("yes", "y", "true", "1", "1.0", "1,0"):
         return True
-    if value.casefold() in ("no", "n", "false", "0"):
+    if value.casefold() in ("no", "n", "false", "0", "0.0", "0,0"):
         return False
     raise UserError(f'{where}: "{value}" is neither yes nor no. Write one of the two.')
 

@@ -4,7 +4,8 @@ import unicodedata
 import polars as pl
 import pytest
 
-from lsc_platform.evaluation.gold_words import evaluate, with_study_words
+from lsc_platform.errors import UserError
+from lsc_platform.evaluation.gold_words import evaluate, read_gold, with_study_words
 from lsc_platform_tests.support.gold import tuned_study, write_semeval
 
 
@@ -14,6 +15,13 @@ def test_a_semeval_folder_as_published_is_one_command(site):
     found = json.loads(output[output.index("{") :])
     assert (found["targets"], found["scored"], found["without_score"]) == (5, 4, ["absent_vb"])
     assert found["spearman"] == pytest.approx(0.6**0.5)  # one changed word first, three tied
+
+
+def test_a_gold_table_as_pandas_saves_it_is_read_and_a_row_without_a_word_is_named(site):
+    table = "word,graded,binary\nbank,0.75,1.0\nriver,0.5,\nsong,0.25,0.0\n"
+    assert read_gold(site.write("gold.csv", table))["binary"].to_list() == [True, None, False]
+    with pytest.raises(UserError, match=r"gold\.csv, line 5: the word is missing"):
+        read_gold(site.write("gold.csv", table + ",0.1,0\n"))
 
 
 def test_gold_targets_find_the_studys_words_and_are_scored():

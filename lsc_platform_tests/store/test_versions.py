@@ -20,12 +20,12 @@ from lsc_platform_tests.support.corpora import PLANTED
 
 # For each cache: the module that fills it, and its version and its code's digest when someone last thought about both.
 REVIEWED = {
-    cache.DOCUMENTS: ("lsc_platform.corpus.reading", 2, "e9adef27"),
-    cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "e0ebfa39"),
-    cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "e9d35d28"),
-    cache.PASSAGES: ("lsc_platform.contextual.sense.vectors", 1, "42b014d7"),
-    cache.MODELS: ("lsc_platform.sgns.replicas", 1, "58fd9ddd"),
-    cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "06438847"),
+    cache.DOCUMENTS: ("lsc_platform.corpus.reading", 2, "14b8d73a"),
+    cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "90269735"),
+    cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "d30026bc"),
+    cache.PASSAGES: ("lsc_platform.contextual.sense.vectors", 1, "62c6190d"),
+    cache.MODELS: ("lsc_platform.sgns.replicas", 1, "4483e613"),
+    cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "6943d46c"),
 }
 PLUMBING = (
     "lsc_platform.store",
