@@ -21,7 +21,7 @@ from lsc_platform_tests.support.corpora import PLANTED
 # For each cache: the module that fills it, and its version and its code's digest when someone last thought about both.
 REVIEWED = {
     cache.DOCUMENTS: ("lsc_platform.corpus.reading", 2, "14b8d73a"),
-    cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "90269735"),
+    cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "d1e7802d"),
     cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "d30026bc"),
     cache.PASSAGES: ("lsc_platform.contextual.sense.vectors", 1, "62c6190d"),
     cache.MODELS: ("lsc_platform.sgns.replicas", 1, "4483e613"),

@@ -38,20 +38,50 @@ def annotate(texts: Sequence[str], language: str) -> pl.DataFrame:
 
 
 def _tokenise(texts: Sequence[str], language: str) -> pl.DataFrame:
+    """No token spans a space, so each different stretch up to the next one is cut only once."""
+    stretches = _stretches(_sentences(texts, language))
+    rows = [(each, *word) for each in stretches["stretch"].unique() for word in _words_in(each, language)]
+    words = pl.DataFrame(rows, {"stretch": pl.String, "offset": pl.UInt32, "form": pl.String}, orient="row")
+    return stretches.join(words, on="stretch", maintain_order="left_right").select(
+        "passage",
+        opens_sentence=pl.col("sentence").is_first_distinct(),
+        start=pl.col("start") + pl.col("offset"),
+        form="form",
+    )
+
+
+def _sentences(texts: Sequence[str], language: str) -> pl.DataFrame:
     rows = []
     for number, text in enumerate(texts):
         cursor = 0
         for sentence in simplemma.split_sentences(text, dictionary_code(language)):
-            opens = True
-            for match in _TOKEN.finditer(sentence):
-                for form in _words_within(match[0], language):
-                    start = text.index(form, cursor)
-                    rows.append((number, opens, start, form))
-                    cursor, opens = start + len(form), False
-    return pl.DataFrame(rows, schema=list(ANNOTATION_SCHEMA.items())[:4], orient="row")
+            start = text.index(sentence, cursor)
+            rows.append((number, start, sentence))
+            cursor = start + len(sentence)
+    schema = {"passage": pl.UInt32, "start": pl.UInt32, "text": pl.String}
+    return pl.DataFrame(rows, schema, orient="row").with_row_index("sentence")
+
+
+def _stretches(sentences: pl.DataFrame) -> pl.DataFrame:
+    """A row for each part of a sentence that ends with a space or with the sentence."""
+    parts = sentences.select("passage", "sentence", "start", stretch=pl.col("text").str.split(" ", inclusive=True))
+    length = pl.col("stretch").str.len_chars()
+    offset = (length.cum_sum() - length).over("sentence")
+    return parts.explode("stretch").drop_nulls().with_columns(start=pl.col("start") + offset)
 
 
 @lru_cache(maxsize=100_000)
+def _words_in(stretch: str, language: str) -> list[tuple[int, str]]:
+    """Each word's offset and form."""
+    words, cursor = [], 0
+    for match in _TOKEN.finditer(stretch):
+        for form in _words_within(match[0], language):
+            start = stretch.index(form, cursor)
+            words.append((start, form))
+            cursor = start + len(form)
+    return words
+
+
 def _words_within(token: str, language: str) -> tuple[str, ...]:
     is_one_word = language != "en" and listed_lemma(token.lower(), language) == token.lower()  # as "quelqu'un" is
     if is_one_word or language not in _INNER_BREAKS:
