@@ -136,15 +136,18 @@ def _with_phrases(tokens: pl.DataFrame, forms: pl.Series, merges: Sequence[Merge
     )
     sentences = tokens.select(pl.struct("document", "sentence").rle_id()).to_series().to_numpy()
     coded = _Coded(np.where(continues, -1, as_form), as_lemma, continues, sentences)
+    # A slice of the frame for each match would cost a millisecond.
+    written, read_as = tokens["form"].to_numpy(), tokens["read_as"].to_numpy()
     is_taken, found = np.zeros(len(tokens), bool), []
     for parts, merge, is_cut in sorted(phrases, key=lambda phrase: -len(phrase.parts)):  # the longest wins
         for span in coded.spans([numbers[part] for part in parts]):
             words = len(parts) - touches[span][1:].sum()
             if not is_taken[span].any() and (not is_cut or words == len(merge.written.split())):
                 is_taken[span] = True
-                own = tokens[span].filter(~continues[span])
-                form = merge.written if is_cut else " ".join(own["form"])
-                found.append((span.start, form, merge.lemma, span.stop - span.start, _phrase_read_as(merge, own)))
+                own = span.start + np.flatnonzero(~continues[span])
+                form = merge.written if is_cut else " ".join(written[own])
+                reading = _phrase_read_as(merge, written[own], read_as[own])
+                found.append((span.start, form, merge.lemma, span.stop - span.start, reading))
     schema = {"row": pl.UInt32(), **{name: tokens.schema[name] for name in ("form", "lemma", "extent", "read_as")}}
     emptied = tokens.with_columns(
         lemma=pl.when(~pl.Series(is_taken)).then("lemma").otherwise(pl.lit("")),
@@ -154,11 +157,13 @@ def _with_phrases(tokens: pl.DataFrame, forms: pl.Series, merges: Sequence[Merge
     return emptied.with_row_index("row").update(merged, on="row", include_nulls=True).drop("row")
 
 
-def _phrase_read_as(merge: Merge, tokens: pl.DataFrame) -> str | None:
+def _phrase_read_as(merge: Merge, forms: Array, variants: Array) -> str | None:
+    """`variants` has each part's `read_as`."""
     if merge.lemma != merge.written:
         return merge.lemma
-    has_a_variant = tokens["read_as"].is_not_null().any()
-    return " ".join(tokens["read_as"].fill_null(tokens["form"])) if has_a_variant else None
+    if not any(variants):
+        return None
+    return " ".join(variant or form for form, variant in zip(forms, variants, strict=True))
 
 
 @dataclass(frozen=True)
