@@ -31,7 +31,7 @@ def test_results_equal_the_local_ones_though_a_worker_is_killed(site, tmp_path, 
         )
 
     prepare(site)
-    site.run("ranked_change")
+    site.build("ranked_change")
     with (
         LocalCluster(
             n_workers=1, threads_per_worker=1, host="127.0.0.1", dashboard_address=None, memory_limit=0

@@ -23,7 +23,7 @@ def searched(tmp_path_factory, workers):
     for year, text in ODD.items():
         site.write(f"raw/en/{year}.txt", text)
     site.study()
-    site.run("proposed_phrases")
+    site.build("proposed_phrases")
     site.results = open_study("study", site.root)
     return site
 
@@ -107,7 +107,7 @@ def test_log_dice_follows_its_formula_and_trends_follow_the_topic(searched):
 def test_the_other_years_can_be_left_out(site):
     site.add_texts(years=(1850, 1950, 2050), sentences=20)
     site.study(timeline={"other_years": False})
-    site.run("concordance")
+    site.build("concordance")
     assert set(open_study("study", site.root).search("the")["year"]) == {1850, 1950}
 
 
@@ -122,7 +122,7 @@ def test_phrases_and_variants_are_proposed_and_not_applied(site):
         )
         site.write(f"raw/en/{year}.txt", text + (" They warm it." if year < 1900 else " It is warming."))
     site.study()
-    site.run("proposed_phrases")
+    site.build("proposed_phrases")
     assert "grand duchy" in site.result("proposed_phrases")["phrase"]
     assert site.result("proposed_variants").select("variant", "word").rows() == [
         ("merchantt", "merchant"),

@@ -122,16 +122,16 @@ def test_adding_a_target_changes_nothing_for_the_others(site, plain_encoder):
     site.add_texts()
     site.write("targets.txt", "river\nsong\n")
     site.study(contextual={"model": str(plain_encoder), "targets": "targets.txt"})
-    site.run("contextual_change")
+    site.build("contextual_change")
     usages, change = site.result("usages"), site.result("contextual_change")
     site.write("targets.txt", f"{PLANTED}\nriver\nsong\nunheard\n")
-    built = site.run("contextual_change")
+    built = site.build("contextual_change")
     assert site.result("usages").filter(pl.col("word") != PLANTED).equals(usages)
     assert site.result("contextual_change").filter(pl.col("word") != PLANTED).equals(change)
     assert 0 < built["usage_matrices en 1800-1899"].record.metadata["usages encoded now"] <= 25
     assert "unheard" in built["target_words en"].record.checks[0].finding
     site.study(contextual={"model": str(plain_encoder), "targets": ["river", "song"]}, seed=2)
-    site.run("usages")
+    site.build("usages")
     assert not site.result("usages").equals(usages)
 
 
@@ -161,4 +161,4 @@ def test_a_corpus_too_small_for_the_default_list_says_what_to_lower(site):
     site.add_texts()
     site.study(contextual={})
     with pytest.raises(UserError, match="Lower skip_most_frequent"):
-        site.run("target_words")
+        site.build("target_words")

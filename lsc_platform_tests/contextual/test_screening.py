@@ -15,7 +15,7 @@ from lsc_platform_tests.support.corpora import PLANTED, TOPIC_WORDS
 def text(site):
     site.add_texts()
     site.study()
-    site.run("word_ids")
+    site.build("word_ids")
     return PeriodText.each(site.planner().latest())["1800-1899"]
 
 
@@ -115,7 +115,7 @@ def test_every_word_is_screened_the_changed_one_leads_and_a_new_text_repeats_no_
 
     encoded = passages_encoded(site)
     site.add_texts(years=[1970])
-    assert site.run("senses")["tokens en 1900-1999"].record.metadata["documents annotated now"] == 1
+    assert site.build("senses")["tokens en 1900-1999"].record.metadata["documents annotated now"] == 1
     now = passages_encoded(site)
     assert len(now) > len(encoded) and now.is_unique().all()
 
@@ -124,12 +124,12 @@ def test_every_word_is_screened_the_changed_one_leads_and_a_new_text_repeats_no_
 def test_usages_are_published_at_once_and_again_with_their_senses(site, plain_encoder):
     site.add_texts()
     site.study(contextual={"model": str(plain_encoder), "targets": [PLANTED]})
-    site.run("usages")
+    site.build("usages")
     plain = site.result("usages")
-    site.run("senses")
+    site.build("senses")
     assert site.result("usages").drop("sense", "is_sure").equals(plain.drop("read_as"))
     site.study(contextual={"model": str(plain_encoder), "targets": ["river"]})
-    site.run("usages")
+    site.build("usages")
     assert site.result("usages").columns == plain.columns
     assert set(site.result("usages")["word"]) == {"river"}
     assert not list(site.folder.results("study").rglob("*.edited-*"))

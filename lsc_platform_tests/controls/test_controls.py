@@ -142,7 +142,7 @@ def authored(site, documents, authors, sentences=60, **controls):
 )
 def test_a_shuffle_deals_out_every_sentence_once_and_keeps_the_sizes(site, documents, column, unit):
     authored(site, documents, authors=10)
-    site.run("word_ids")
+    site.build("word_ids")
     artefacts = site.planner().latest()
     sources, units = (
         {period: WordIds(item.path) for period, item in artefacts.by_period("word_ids").items()},
@@ -164,7 +164,7 @@ def test_a_shuffle_deals_out_every_sentence_once_and_keeps_the_sizes(site, docum
 @pytest.mark.slow
 def test_results_say_so_when_sentences_had_to_be_shuffled(site):
     authored(site, 3, authors=3, sentences=200, shuffles=2, seeds=1)
-    built = site.run("sgns_controls")
+    built = site.build("sgns_controls")
     assert set(site.result("sgns_controls")["shuffled"]) == {"sentences"}
     assert not built["sgns_replicas en"].record.checks[0].passed
 
@@ -188,7 +188,7 @@ def test_raw_tables_come_before_the_controls_and_controls_can_be_off(site):
     order = [node.split()[0] for node in site.run("ranked_change")]
     assert order[: order.index("sgns_replicas")].count("sgns_change") == 2
     site.study(codes=("en", "fr"), sgns=SMALL_SGNS, controls={"shuffles": 0})
-    assert set(site.run("ranked_change")) == {"ranked_change en", "ranked_change fr"}
+    assert set(site.build("ranked_change")) == {"ranked_change en", "ranked_change fr"}
     ranked, raw = (
         site.result("ranked_change").filter(method="sgns").row(0, named=True),
         site.result("sgns_change").row(0, named=True),

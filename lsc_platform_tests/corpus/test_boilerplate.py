@@ -23,12 +23,12 @@ def test_a_repeated_paragraph_counts_once_and_a_short_formula_stays(site, betwee
         licence = LICENCE.replace(" ", "\n", year % 3) if between == "\n\n" else LICENCE
         site.write(f"raw/en/{year}.txt", between.join([FORMULA, made_up_text(year, 0), licence]))
     site.study()
-    site.run("corpus_summary")
+    site.build("corpus_summary")
     assert counts(site, "licence", "open") == [1, 6]
     listed = site.result("boilerplate").select("kind", "documents", "document", "text")
     assert listed.rows() == [("repeated paragraph", 6, "1950.txt", LICENCE)]
     site.study(repeats="all")
-    site.run("corpus_summary")
+    site.build("corpus_summary")
     assert counts(site, "licence", "open") == [6, 6]
 
 
@@ -37,7 +37,7 @@ def test_a_short_paragraph_goes_with_the_long_one_that_it_always_follows(site):
     for year in range(1950, 1953):
         site.write(f"raw/en/{year}.txt", "\n\n".join([made_up_text(year, 0), LICENCE, NOTICE]))
     site.study()
-    site.run("frequencies")
+    site.build("frequencies")
     assert counts(site, "licence", "warranty") == [1, 1]
 
 
@@ -46,7 +46,7 @@ def test_a_quotation_in_a_few_of_many_documents_stays(site):
     for year in range(1960, 1963):
         site.write(f"raw/en/{year}.txt", f"{made_up_text(year, 0)}\n\n{LICENCE}")
     site.study()
-    site.run("frequencies")
+    site.build("frequencies")
     assert counts(site, "licence") == [3]
 
 
@@ -87,6 +87,6 @@ def test_frames_are_listed(site):
     site.write("raw/en/1850.txt", BOOK.format("One"))
     site.add_texts(years=[1950])
     site.study()
-    site.run("corpus_summary")
+    site.build("corpus_summary")
     assert site.result("boilerplate").select("kind", "document").rows() == [("Gutenberg frame", "1850.txt")]
     assert counts(site, "gutenberg", "begin") == [0, 1]

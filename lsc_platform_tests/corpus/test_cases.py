@@ -66,7 +66,7 @@ def copy_case(site, name):
 @pytest.mark.parametrize("name", WORDS)
 def test_words(site, name):
     copy_case(site, name)
-    site.run("frequencies")
+    site.build("frequencies")
     (present, absent), found = WORDS[name], site.result("frequencies")
     assert set(present.split()) <= set(found.filter(period=site.planner().study.periods[0])["word"])
     assert not [word for word in found["word"] if re.search(absent, word)]
@@ -75,7 +75,7 @@ def test_words(site, name):
 @pytest.mark.parametrize("name", ["long-s", "spacy-curly-apostrophe"])
 def test_two_printings_give_the_same_counts(site, name):
     copy_case(site, name)
-    site.run("frequencies")
+    site.build("frequencies")
     earlier, later = (each.select("word", "count") for each in site.result("frequencies").partition_by("period"))
     assert earlier.equals(later)
 
@@ -83,7 +83,7 @@ def test_two_printings_give_the_same_counts(site, name):
 @pytest.mark.parametrize("name", YEARS)
 def test_years(site, name):
     copy_case(site, name)
-    site.run("corpus")
+    site.build("corpus")
     assert site.result("documents").sort("name")["year"].to_list() == YEARS[name]
 
 
@@ -91,12 +91,12 @@ def test_years(site, name):
 def test_refusals(site, name):
     copy_case(site, name)
     with pytest.raises(UserError, match=REFUSALS[name]):
-        site.run("corpus")
+        site.build("corpus")
 
 
 def test_sentence_elements(site):
     copy_case(site, "vrt-sentence-tags")
-    site.run("corpus_summary")
+    site.build("corpus_summary")
     assert site.result("corpus_summary")["sentences"][0] == 3
 
 

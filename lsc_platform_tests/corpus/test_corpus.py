@@ -38,7 +38,7 @@ def test_every_document_left_out_is_counted_with_its_reason(site):
     ]
     site.write("raw/t.csv", "\n".join(["date,genre,text", *rows]))
     one_source(site, format="table", path="raw/t.csv", where={"Genre": "a"})
-    site.run("corpus_summary")
+    site.build("corpus_summary")
     reasons = {
         "line 2": "duplicate",
         "line 5": "undated",
@@ -57,7 +57,7 @@ def test_a_filter_on_metadata_that_no_document_has_is_an_error(site):
     site.write("raw/t.csv", "date,genre,text\n1850,a,Words.")
     one_source(site, format="table", path="raw/t.csv", where={"gnere": "a"})
     with pytest.raises(UserError, match=r'no document has the metadata "gnere".*genre'):
-        site.run("corpus")
+        site.build("corpus")
 
 
 def test_a_metadata_table_beats_the_name_and_sources_may_be_assigned_outright(site):
@@ -70,7 +70,7 @@ def test_a_metadata_table_beats_the_name_and_sources_may_be_assigned_outright(si
         {"format": "text", "path": "raw/b/*.txt", "period": "late"},
     ]
     site.study(periods=["100BC-1900", "late"], languages={"en": {"sources": sources}})
-    built = site.run("corpus")
+    built = site.build("corpus")
     assert built["corpus en 100BC-1900"].table().select("name", "year").rows() == [("1999_x.txt", -44)]
     assert built["corpus en late"].table()["name"].to_list() == ["anything.txt"]
     assert built["corpus en late"].table("left_out")["reason"].to_list() == ["undated"]
@@ -82,13 +82,13 @@ def test_one_malformed_document_among_thousands_is_named_with_its_line(site):
     site.write("raw/t.jsonl", "\n".join(lines))
     one_source(site, format="table", path="raw/t.jsonl")
     with pytest.raises(UserError, match=r't\.jsonl, line 2000: the year of "3/4/52" is unclear'):
-        site.run("corpus")
+        site.build("corpus")
 
 
 def test_corpus_checks_pass_on_a_sound_corpus_and_each_can_fail(site):
     site.add_texts()
     site.study()
-    assert not any(map(failed_checks, site.run("tokens").values()))
+    assert not any(map(failed_checks, site.build("tokens").values()))
     french = "Le cafÃ© est dans la maison de mon pÃ¨re, et nous ne sommes pas encore arrivés chez lui. "
     site.write("raw/en/1880.txt", french * 6_000)
     for number in range(5):
@@ -123,9 +123,9 @@ def test_text_without_the_sources_lemmas_needs_a_named_fallback(site):
     site.write("raw/b.xml", tei(annotated, "<bibl><date>1950</date></bibl>"))
     one_source(site, "source", format="tei", path="raw")
     with pytest.raises(UserError, match=r"a\.xml: 67% of its text has no lemmas.*fallback_annotator"):
-        site.run("tokens")
+        site.build("tokens")
     one_source(site, "source", {"fallback_annotator": "lookup"}, format="tei", path="raw")
-    tokens = pl.read_parquet(shard_paths(site.run("tokens")["tokens en 1800-1899"].path))
+    tokens = pl.read_parquet(shard_paths(site.build("tokens")["tokens en 1800-1899"].path))
     assert tokens.select("sentence", "lemma").rows() == [
         (0, "cat"),
         (0, "sleep"),
@@ -154,7 +154,7 @@ def test_frequencies_count_words_and_documents(site):
     site.write("raw/en/1851.txt", "A dog!")
     site.write("raw/en/1950.txt", "Cats.")
     site.study()
-    site.run("frequencies")
+    site.build("frequencies")
     early = site.result("frequencies").filter(period="1800-1899").select("word", "count", "documents")
     assert early.rows() == [("dog", 3, 2), ("a", 1, 1), ("and", 1, 1), ("cat", 1, 1), ("chase", 1, 1)]
 

@@ -12,14 +12,14 @@ def years(site, files, **source):
     for name, text in files.items():
         site.write(f"raw/{name}", text)
     site.study(languages={"en": {"sources": [{"path": "raw", **source}]}})
-    site.run("corpus")
+    site.build("corpus")
     return site.result("documents").sort("name", maintain_order=True).select("year", "dated_by").rows()
 
 
 def test_each_documents_year_and_its_origin_are_a_result(site):
     site.add_texts(years=[1850, 1950, 2001])
     site.study()
-    built = site.run("corpus")
+    built = site.build("corpus")
     assert site.result("documents").select("name", "year", "dated_by", "period", "reason").rows() == [
         ("1850.txt", 1850, "file name", "1800-1899", None),
         ("1950.txt", 1950, "file name", "1900-1999", None),
@@ -125,7 +125,7 @@ def test_namesakes_are_numbered_and_keep_their_own_authors(site):
         '<text year="1850" by="Pitt">\nOne\tone\tNUM\n</text>\n<text year="1950" by="Eden">\nTwo\ttwo\tNUM\n</text>\n',
     )
     site.study(languages={"en": {"sources": [{"format": "vertical", "path": "raw"}], "author_column": "by"}})
-    site.run("corpus")
+    site.build("corpus")
     assert site.result("documents").select("name", "author").rows() == [
         ("a.vrt, no. 1", "Pitt"),
         ("a.vrt, no. 2", "Eden"),

@@ -96,5 +96,5 @@ def test_a_novel_of_five_million_words_without_a_paragraph_break(site):
     site.write("raw/en/1850.xml", tei("<p>" + "The old cat sat on a mat near the door. " * 500_000 + "</p>"))
     site.write("raw/en/1950.xml", tei("<p>A cat.</p>", "<bibl><date>1950</date></bibl>"))
     site.study(languages={"en": {"sources": [{"format": "tei", "path": "raw/en"}]}})
-    tokens = pl.scan_parquet(shard_paths(site.run("tokens")["tokens en 1800-1899"].path))
+    tokens = pl.scan_parquet(shard_paths(site.build("tokens")["tokens en 1800-1899"].path))
     assert tokens.select(pl.len(), pl.n_unique("sentence")).collect().row(0) == (5_500_000, 500_000)

@@ -80,10 +80,10 @@ def test_sittings_sent_to_the_fallback_are_counted_and_an_uneven_mix_fails_a_che
         site.write(f"raw/{name}/anno.ccl", ccl([[("Nowy", "nowy", "adj:sg:nom:m3:pos"), ("dom", "dom", "subst:sg")]]))
     polish = {"sources": [{"format": "ppc", "path": "raw"}], "annotator": "source", "fallback_annotator": "lookup"}
     site.study(languages={"pl": polish})
-    assert site.run("corpus_summary")["corpus_summary pl"].record.checks[0].passed
+    assert site.build("corpus_summary")["corpus_summary pl"].record.checks[0].passed
     assert set(site.result("frequencies")["word"]) == {"nowy_adj", "dom_noun"}
     site.write("raw/b/anno.ccl", "<chunkList>")
-    built = site.run("corpus_summary")
+    built = site.build("corpus_summary")
     assert built["tokens pl 1900-1999"].record.metadata["documents whose own annotation is unusable"] == 1
     mix = built["corpus_summary pl"].record.checks[0]
     assert not mix.passed
@@ -104,7 +104,7 @@ def test_the_preset_keeps_every_early_sitting_and_only_plenary_sejm_later(site, 
         write_sitting(site, f"{'unpacked' if packing else 'raw/ppc'}/{place}", f"{year}-05-06")
     if packing:
         shutil.make_archive(site.root / "raw/ppc/all", packing, site.root / "unpacked")
-    built = site.run("corpus", name="ppc")
+    built = site.build("corpus", name="ppc")
     kept = [name for period in ("1919-1961", "1989-2023") for name in built[f"corpus pl {period}"].table()["name"]]
     assert [place for place in sittings if any(place in name for name in kept)] == [*sittings][0:3:2]
     assert len(kept) == 2

@@ -37,7 +37,7 @@ def joined_documents(site, table, **source):
     site.write("table.csv", table)
     source = {"format": "text", "path": "raw", "name_pattern": "{who}_{session}", "metadata": "table.csv"} | source
     site.study(languages={"en": {"sources": [source]}})
-    site.run("corpus")
+    site.build("corpus")
     return site.result("documents")
 
 
@@ -138,8 +138,8 @@ def test_the_author_column_names_the_authors_that_are_cited(site):
         site.write(f"raw/{name}.txt", made_up_text(int(name[-4:]), 0, 5))
     language = {"sources": [{"format": "text", "path": "raw", "name_pattern": "{minister}_{year}"}]}
     site.study(languages={"en": language | {"author_column": "Minister"}})
-    site.run("corpus")
+    site.build("corpus")
     assert site.result("documents")["author"].to_list() == ["Pitt", "Eden"]
     site.study(languages={"en": language | {"author_column": "poet"}})
     with pytest.raises(UserError, match='author_column: no document has the metadata "poet"'):
-        site.run("corpus")
+        site.build("corpus")

@@ -80,7 +80,7 @@ def test_lookup_beats_simplemma_on_a_treebank(real, code):
 def test_the_demos_commonest_words_are_words(site):
     from lemminflect import getAllLemmas
 
-    site.run("frequencies", "demo")
+    site.build("frequencies", "demo")
     totals = site.result("frequencies", "demo").group_by("word").agg(pl.sum("count")).sort("count", "word")
     words = [word for word in totals["word"][-2000:] if word.isalpha()]
     assert [word for word in words if frequency(word, "en") < 1e-6 and not getAllLemmas(word)] == []

@@ -83,7 +83,7 @@ def test_a_killed_run_resumes_and_gives_the_same_results(site, tmp_path, plain_e
     survivors = packs()
     site.run(asset)
     assert survivors.items() < packs().items()  # they were not made again, and more were needed
-    calm.run(asset)
+    calm.build(asset)
     assert site.versions() == calm.versions()
 
 
@@ -116,7 +116,7 @@ def test_two_runs_at_once_share_the_work(site, tmp_path):
     rivals = [site.start("run", "study", "--until", "alignment") for _ in range(2)]
     outputs = [rival.communicate()[0] for rival in rivals]
     assert [rival.returncode for rival in rivals] == [0, 0], outputs
-    assert sum(output.count("done ") for output in outputs) == len(calm.run("alignment"))
+    assert sum(output.count("done ") for output in outputs) == len(calm.build("alignment"))
     assert site.versions() == calm.versions()
 
 

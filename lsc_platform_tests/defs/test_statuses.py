@@ -166,6 +166,11 @@ def test_after_a_change_to_the_code_but_not_to_a_comment(site, tmp_path):
     assert packs() == before
 
 
+def heed_hang_ups():
+    """Under nohup, a process would inherit deafness to them."""
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+
+
 def test_after_a_kill_the_dead_runs_are_closed_and_the_pool_is_free(site, plain_encoder):
     site.add_texts()
     site.study(contextual={"model": str(plain_encoder), "targets": [PLANTED]}, controls={"shuffles": 0})
@@ -179,7 +184,9 @@ def test_after_a_kill_the_dead_runs_are_closed_and_the_pool_is_free(site, plain_
             store.lock("study", "usage_matrices", "en", PERIODS[0]),
             store.lock("study", "usage_matrices", "en", PERIODS[1]),
         ):
-            process = site.start("run", "study", "--until", "usage_matrices", start_new_session=True)
+            process = site.start(
+                "run", "study", "--until", "usage_matrices", start_new_session=True, preexec_fn=heed_hang_ups
+            )
             wait_for(slots_in_use)
             os.killpg(process.pid, signal.SIGHUP)  # as when its terminal is closed
             process.communicate()

@@ -52,7 +52,7 @@ def test_sheets_are_blind_and_without_them_the_run_says_what_to_do(round_):
 def test_the_thesis_counts_through_real_sheets_give_its_scores(round_):
     pairs = round_.result("wic_pairs")["pair"]
     fill_xlsx(round_.sheets / "wic-en-1.xlsx", round_.filled / "wic-en-1.xlsx", dict.fromkeys(pairs, "same"))
-    round_.run("wic_evaluation")
+    round_.build("wic_evaluation")
     measured = round_.result("wic_judgements").sort("distance")
     threshold = measured["distance"].median()
     near, far = measured["pair"][:319].to_list(), measured["pair"][-414:].to_list()
@@ -73,7 +73,7 @@ def test_the_thesis_counts_through_real_sheets_give_its_scores(round_):
     sheet.write_csv(round_.filled / "wic-anna.csv", separator=";", include_bom=True, line_terminator="\r\n")
     before = {path: path.read_bytes() for path in round_.filled.iterdir()}
     round_.study(**round_.settings | {"wic": {"pairs": 20, "threshold": threshold}})
-    assert set(round_.run("wic_evaluation")) == {"wic_evaluation en"}
+    assert set(round_.build("wic_evaluation")) == {"wic_evaluation en"}
     found = round_.result("wic_evaluation").row(0, named=True)
     assert [round(found[name], 3) for name in ("accuracy", "precision", "recall", "f1")] == [
         0.730,
@@ -86,7 +86,7 @@ def test_the_thesis_counts_through_real_sheets_give_its_scores(round_):
     assert found["kappa"] == pytest.approx((733 / 866 - chance) / (1 - chance))
 
     round_.study(**round_.settings | {"wic": {"pairs": 2, "threshold": threshold}}, seed=9)
-    round_.run("wic_evaluation")
+    round_.build("wic_evaluation")
     assert not np.isin(round_.result("wic_pairs")["pair"], pairs).all()
     assert round_.result("wic_evaluation")["pairs"].item() == len(pairs)  # judgements outlive the sample
     assert {path: path.read_bytes() for path in round_.filled.iterdir()} == before
@@ -97,10 +97,10 @@ def test_a_sheet_filled_in_place_is_not_lost_and_a_bad_judgement_is_named(round_
     sheet, pair = round_.sheets / "wic-en-1.xlsx", round_.result("wic_pairs")["pair"][0]
     fill_xlsx(sheet, sheet, {pair: "1"})
     work = sheet.read_bytes()
-    round_.run("wic_evaluation")
+    round_.build("wic_evaluation")
     (kept,) = round_.sheets.glob("wic-en-1.edited-*.xlsx")
     assert kept.read_bytes() == work
     round_.filled.mkdir(parents=True)
     shutil.copy(kept, round_.filled)
     with pytest.raises(UserError, match=r'line \d+: "1" is no judgement'):
-        round_.run("wic_evaluation")
+        round_.build("wic_evaluation")

@@ -95,7 +95,7 @@ def test_a_genre_that_explains_a_change_is_named_unasked(speeches):
 
 def test_holding_the_genre_fixed_clears_the_habit_in_both_routes_and_keeps_the_real_change(speeches):
     speeches.study("within", **speeches.settings, controls={"within": "Genre"})
-    speeches.run("ranked_change", "within")
+    speeches.build("ranked_change", "within")
     for method in ("consensus", "sgns", "contextual"):
         assert "habit" in passing(speeches.result("ranked_change"), method)
         held = passing(speeches.result("ranked_change", "within"), method)
@@ -116,7 +116,7 @@ def test_groups_differ_in_the_slogan_and_not_in_what_changed_for_all(speeches):
 
 def test_a_group_that_only_came_later_does_not_pose_as_a_difference(speeches):
     speeches.study("genres", **speeches.settings, groups={"by": "genre"})
-    speeches.run("group_change", "genres")
+    speeches.build("group_change", "genres")
     found = passing(speeches.result("group_change", "genres"))
     assert "habit" in found
     assert PLANTED not in found
@@ -198,7 +198,7 @@ def test_labelled_senses_name_merge_and_decide_shares_labels_and_dates(speeches)
     ]
     speeches.write("annotations/labelled/senses.csv", "\n".join(rows))
     speeches.study("labelled", **{key: value for key, value in speeches.settings.items() if key != "sgns"})
-    speeches.run("change_points", "labelled")
+    speeches.build("change_points", "labelled")
     senses = speeches.result("senses", "labelled")
     shares = {(name, period): share for name, period, share in senses.select("name", "period", "share").rows()}
     assert min(shares["riverside", PERIODS[0]], shares["lender", PERIODS[1]], shares["one thing", PERIODS[0]]) > 0.8
@@ -209,7 +209,7 @@ def test_labelled_senses_name_merge_and_decide_shares_labels_and_dates(speeches)
 
 def test_sgns_alone_dates_a_change_by_the_words_company(speeches):
     speeches.study("static", **{key: value for key, value in speeches.settings.items() if key != "contextual"})
-    speeches.run("change_points", "static")
+    speeches.build("change_points", "static")
     first = speeches.result("change_points", "static").filter(word=PLANTED).row(0, named=True)
     assert (first["year"], first["method"], first["sense"]) == (TURN, "sgns", None)
 
@@ -230,7 +230,7 @@ def test_undated_texts_get_senses_on_demand_and_no_dates(site, sense_encoder):
     sources = [{"format": "text", "path": f"raw/{period}", "period": period} for period in ("old", "new")]
     contextual = {"model": str(sense_encoder), "targets": ["river"]}
     site.study(periods=["old", "new"], languages={"en": {"sources": sources}}, contextual=contextual)
-    site.run("change_points")
+    site.build("change_points")
     assert site.result("change_points").is_empty()
     results = open_study("study", site.root)
     assert len({row["sense"] for row in results.word("newcomer").sense_shares}) == 2
@@ -243,7 +243,7 @@ def test_each_of_many_groups_is_compared_with_all_others_and_a_tiny_one_is_named
         site.write(f"raw/en/{party}_{year}.txt", text_with({"slogan": int(party == "Green")}, year))
     source = {"format": "text", "path": "raw/en", "name_pattern": "{party}_{year}"}
     site.study(languages={"en": {"sources": [source]}}, sgns=SMALL_SGNS, groups={"by": "party"})
-    (check,) = site.run("group_change")["group_change en"].record.checks
+    (check,) = site.build("group_change")["group_change en"].record.checks
     assert "not compared: Lone" in check.finding
     first = site.result("group_change").filter(method="consensus", rank=1).sort("score", descending=True)
     assert set(first.select("group", "other").rows()) == {(party, "all others") for party in ("Red", "Blue", "Green")}

@@ -92,8 +92,8 @@ def test_a_phrase_and_a_merged_word_are_units_in_both_routes(site, plain_encoder
     site.write("annotations/study/variants.csv", "variant,word\nharbor,harbour\nrivver.,river\n")
     contextual = {"model": str(plain_encoder), "targets": ["grand bank", "harbour"]}
     site.study(sgns=SMALL_SGNS, contextual=contextual, phrases=["no such thing"], controls={"shuffles": 0})
-    site.run("ranked_change")
-    site.run("concordance")
+    site.build("ranked_change")
+    site.build("concordance")
     ranked = site.result("ranked_change")
     for method in ("sgns", "contextual"):
         assert ranked.filter(method=method).select("word", "set_apart").row(0) == ("grand_bank", False)
@@ -123,7 +123,7 @@ def test_a_contraction_is_one_form_and_two_lemmas_in_searches_and_phrases(site):
         site.write(f"raw/{year}.conllu", "".join(line.replace(" ", "\t") + "\t_" * 6 + "\n" for line in lines))
     french = {"sources": [{"format": "conllu", "path": "raw"}], "annotator": "source"}
     site.study(languages={"fr": french}, phrases=["président du conseil"])
-    site.run("proposed_phrases")
+    site.build("proposed_phrases")
     results = open_study("study", site.root)
     for query, found in {
         "du": "du",

@@ -13,7 +13,7 @@ def noisy(site):
         burst = "The zebra of the river. " * (40 if year == 1850 else 1)
         site.write(f"raw/en/{year}.txt", f"{made_up_text(year, 0)} {noise * 3}{burst * 2}")
     site.study(sgns=SMALL_SGNS, controls={"shuffles": 0})
-    site.run("ranked_change")
+    site.build("ranked_change")
     return site
 
 
@@ -43,18 +43,18 @@ def test_the_users_verdicts_win_and_survive_recomputation(noisy):
         f"My verdicts\nWord;Verdict\nHeathcliff;KEEP\n{PLANTED};noise\nzebra;\nzebar;keep\n",
     )
     before = sheet.read_bytes()
-    (rebuilt,) = noisy.run("ranked_change").values()
+    (rebuilt,) = noisy.build("ranked_change").values()
     assert [check.finding.split(".")[0] for check in rebuilt.record.checks if not check.passed] == [
         "Verdicts on words that en lacks: zebar"
     ]
     noisy.study(sgns=SMALL_SGNS, controls={"shuffles": 0}, seed=5)
-    noisy.run("ranked_change")
+    noisy.build("ranked_change")
     apart = dict(noisy.result("ranked_change").select("word", "set_apart").rows())
     assert (apart["heathcliff"], apart[PLANTED], apart["zebra"]) == (False, True, True)
     assert sheet.read_bytes() == before
     noisy.write("annotations/study/words.csv", "word,verdict\nzebra,maybe\n")
     with pytest.raises(UserError, match='line 2: "maybe" is no verdict'):
-        noisy.run("ranked_change")
+        noisy.build("ranked_change")
 
 
 def test_a_wrong_lemma_is_flagged_and_a_new_plural_is_not(site):
@@ -62,7 +62,7 @@ def test_a_wrong_lemma_is_flagged_and_a_new_plural_is_not(site):
         site.write(f"raw/{year}.vrt", f"{odd}\ttree\tNOUN\n{sanction}\tsanction\tNOUN\n" * 20)
     english = {"sources": [{"format": "vertical", "path": "raw"}], "annotator": "source"}
     site.study(languages={"en": english}, sgns=SMALL_SGNS)
-    site.run("noise_flags")
+    site.build("noise_flags")
     assert site.result("noise_flags").select("word", "flag").rows() == [("tree_noun", "forms differ")]
 
 
@@ -73,7 +73,7 @@ def test_an_ordinary_word_loses_its_name_uses_and_is_not_flagged(site):
     for year in (*range(1850, 1856), *range(1950, 1956)):
         site.write(f"raw/en/{year}.txt", f"{(shared + (early if year < 1900 else late)) * 4}{year}")
     site.study(sgns=SMALL_SGNS)
-    site.run("noise_flags")
+    site.build("noise_flags")
     assert set(site.result("noise_flags").filter(flag="name")["word"]) == {"washington"}
     assert site.result("name_uses").select("word", "count").rows() == [("field", 24), ("house", 24)]
     counts = site.result("frequencies").filter(pl.col("word").is_in(["government", "house"]))
@@ -85,7 +85,7 @@ def test_a_noun_that_has_a_capital_in_every_period_keeps_its_uses(site):
     for year in (1850, 1950):
         site.write(f"raw/en/{year}.txt", f"{text * 10}{year}")
     site.study(sgns=SMALL_SGNS)
-    site.run("noise_flags")
+    site.build("noise_flags")
     assert site.result("frequencies").filter(word="god")["count"].to_list() == [30, 30]
     assert "god" not in site.result("noise_flags")["word"]
 
@@ -94,7 +94,7 @@ def test_a_text_that_gives_every_noun_a_capital_keeps_its_nouns(site):
     site.write("raw/en/1850.txt", "We love Liberty and Justice, and the Publick Good of Men. " * 20)
     site.write("raw/en/1950.txt", "We love liberty and justice, and the public good of men. " * 20)
     site.study()
-    site.run("frequencies")
+    site.build("frequencies")
     assert site.result("frequencies").filter(word="liberty")["count"].to_list() == [20, 20]
 
 
@@ -103,7 +103,7 @@ def test_a_lemma_that_the_tagger_made_up_or_left_inflected_is_doubtful(site):
     for year in (1850, 1950):
         site.write(f"raw/{year}.vrt", tokens * 20 + f"{year}\t{year}\tNUM\n")
     site.study(languages={"en": {"sources": [{"format": "vertical", "path": "raw"}], "annotator": "source"}}, sgns={})
-    site.run("noise_flags")
+    site.build("noise_flags")
     doubtful = dict(site.result("noise_flags").filter(flag="doubtful lemma").select("word", "evidence").rows())
     assert doubtful.keys() == {"hopp_verb", "went_verb"}
     assert 'a form of "go"' in doubtful["went_verb"]

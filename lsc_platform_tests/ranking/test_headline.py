@@ -111,7 +111,7 @@ def test_a_new_preposition_and_a_new_plural_are_found_in_the_corpus(site):
         text = made_up_text(year, 0, 600).replace("violin", f"violin {link}").replace("horse", horse)
         site.write(f"raw/en/{year}.txt", text + " The soup upon a salt unto a cheese." * 40)
     site.study()
-    site.run("word_ids")
+    site.build("word_ids")
     counts = site.result("frequencies").pivot("period", index="word", values="count")
     passing = counts.filter(pl.col("word").is_in([PLANTED, "horse", "violin"])).select(
         "word", count_from=PERIODS[0], count_to=PERIODS[1], q_value=0.01, score=1.0, p_value=0.01, method=pl.lit("consensus"),

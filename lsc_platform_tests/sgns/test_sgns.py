@@ -29,7 +29,7 @@ def sources(tmp_path_factory, workers):
     site = Site(tmp_path_factory.mktemp("sgns"), workers)
     site.add_texts(sentences=150)
     site.study()
-    site.run("word_ids")
+    site.build("word_ids")
     return {period: WordIds(item.path) for period, item in site.planner().latest().by_period("word_ids").items()}
 
 
@@ -179,7 +179,7 @@ def test_the_number_of_workers_changes_no_bit(site, tmp_path):
         for each in sites:
             each.add_texts()
             each.study(sgns=SMALL_SGNS, controls={"shuffles": 2, "seeds": 1})
-            each.run("ranked_change")
+            each.build("ranked_change")
     assert sites[0].versions() == sites[1].versions()
 
 
@@ -187,4 +187,4 @@ def test_the_number_of_workers_changes_no_bit(site, tmp_path):
 def test_too_small_a_shared_vocabulary_fails_its_check(site):
     site.add_texts()
     site.study(sgns={"dimensions": 100})
-    assert [check.passed for check in site.run("alignment")["alignment en"].record.checks] == [False, True]
+    assert [check.passed for check in site.build("alignment")["alignment en"].record.checks] == [False, True]

@@ -3,7 +3,8 @@
 import os
 import subprocess
 import sys
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import dagster as dg
@@ -13,9 +14,13 @@ import tomlkit
 
 from lsc_platform.compute.events import Built
 from lsc_platform.compute.workers import Workers
+from lsc_platform.contextual.settling import settle_study
+from lsc_platform.defs.building import reuse_or_build
 from lsc_platform.defs.driver import Driver
+from lsc_platform.defs.driver.refreshing import prepare
 from lsc_platform.defs.metadata import describe
 from lsc_platform.defs.planner import Planner
+from lsc_platform.store.artefacts import Artefacts
 from lsc_platform.study.folder import DataFolder
 
 TOPICS = [
@@ -65,11 +70,14 @@ def text_with(topics, seed, filler=36, each=4):
 
 @dataclass
 class Site:
-    """A data folder. Its `run` records in a Dagster instance in memory, and `lsc` in the one on disk."""
+    """A data folder. Its `run` records in a Dagster instance in memory, `lsc` in the one on disk, and `build` in none."""
 
     root: Path
     workers: Workers
-    instance: dg.DagsterInstance = field(default_factory=dg.DagsterInstance.ephemeral)
+
+    @cached_property
+    def instance(self):
+        return dg.DagsterInstance.ephemeral()
 
     @property
     def folder(self):
@@ -104,6 +112,20 @@ class Site:
 
         Driver(planner, self.instance, self.workers, hear).refresh(planner.lineage.targets(until))
         return {str(node): planner.store.latest(name, node) for node in built}
+
+    def build(self, until, name="study"):
+        """As `run`, for a test of what the assets compute. Dagster's records would take most of its time."""
+        planner, built = self.planner(name), {}
+        store, nodes = planner.store, planner.lineage.with_upstream(planner.lineage.targets(until))
+        prepare(planner, nodes, lambda: settle_study(planner.study, self.folder, self.workers, lambda event: None))
+        for node in nodes:
+            inputs = Artefacts(tuple(store.require_latest(name, each) for each in planner.lineage.upstream(node)))
+            artefact, is_new = reuse_or_build(planner, node, inputs, self.workers, lambda progress: None)
+            store.make_latest(name, artefact)
+            if is_new:
+                built[str(node)] = artefact
+        planner.publish()
+        return built
 
     def latest(self, name="study"):
         return {str(item.node): item for item in self.planner(name).latest()}
