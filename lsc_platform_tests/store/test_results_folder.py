@@ -118,3 +118,17 @@ def test_the_results_stay_whole_after_a_period_is_edited_until_there_are_new_one
     ranked.run("ranked_change")
     assert set(ranked.result("frequencies")["period"]) == {"1800-1899", "1900-1954"}
     assert not (ranked.results / "OUTDATED.txt").exists()
+
+
+def test_a_table_is_written_once_and_not_after_each_period(site, monkeypatch):
+    site.add_texts(years=[start + year for start in (1750, 1850, 1950) for year in range(5)])
+    site.study(periods="1700-1999 every 100 years")
+    written, write = [], ResultsFolder.write
+
+    def noting(folder, asset, version, files):
+        written.extend([asset] if version else [])
+        write(folder, asset, version, files)
+
+    monkeypatch.setattr(ResultsFolder, "write", noting)
+    site.run("frequencies")
+    assert written.count("frequencies") == 1

@@ -24,8 +24,8 @@ REVIEWED = {
     cache.TOKENS: ("lsc_platform.corpus.annotation", 1, "d1e7802d"),
     cache.VECTORS: ("lsc_platform.contextual.vectors", 1, "d30026bc"),
     cache.PASSAGES: ("lsc_platform.contextual.sense.vectors", 1, "62c6190d"),
-    cache.MODELS: ("lsc_platform.sgns.replicas", 1, "4483e613"),
-    cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "6943d46c"),
+    cache.MODELS: ("lsc_platform.sgns.replicas", 1, "3521dfcb"),
+    cache.TUNING: ("lsc_platform.evaluation.tuning", 1, "e22923aa"),
 }
 PLUMBING = (
     "lsc_platform.store",
