@@ -23,9 +23,7 @@ class Output:
 
     results: dict[str, pl.DataFrame] = field(default_factory=dict)  # also published as CSV and Parquet
     tables: dict[str, pl.DataFrame] = field(default_factory=dict)
-    facts: dict[str, int | float | str] = field(
-        default_factory=dict
-    )  # for later steps to read, and shown as metadata too
+    facts: dict[str, int | float | str] = field(default_factory=dict)  # read by later steps, and shown too
     metadata: dict[str, int | float | str] = field(default_factory=dict)  # only shown, and no part of the version
     checks: list[Check] = field(default_factory=list)
     chart: Any = None  # for the UI

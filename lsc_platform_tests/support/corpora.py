@@ -70,7 +70,7 @@ def text_with(topics, seed, filler=36, each=4):
 
 @dataclass
 class Site:
-    """A data folder. Its `run` records in a Dagster instance in memory, `lsc` in the one on disk, and `build` in none."""
+    """A data folder. `run` records in a Dagster instance in memory, `lsc` in the one on disk, and `build` in none."""
 
     root: Path
     workers: Workers
