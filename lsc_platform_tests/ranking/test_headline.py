@@ -3,6 +3,7 @@ import polars as pl
 import pytest
 
 from lsc_platform.compute.work import Work
+from lsc_platform.contextual.geometry import MARKED, SENSE
 from lsc_platform.ranking.consensus import with_moved_senses
 from lsc_platform.ranking.grammar import grammar_shifts
 from lsc_platform.ranking.kinds import how_far_apart, what_moved, with_kinds
@@ -94,8 +95,8 @@ def test_a_modest_distance_shows_senses_only_where_words_usually_move_far_less()
     ]
     tested = pl.DataFrame(rows, ["word", "score", "usual_score", "p_value"], orient="row")
     tested = tested.with_columns(period_from=pl.lit("a"), period_to=pl.lit("b"))
-    assert how_far_apart(tested, 0.06).filter("is_beyond_topics")["word"].to_list() == ["in novels"]
-    assert not how_far_apart(tested, None).select(pl.any_horizontal(pl.col(pl.Boolean)).any()).item()
+    assert how_far_apart(tested, SENSE.beyond_topics).filter("is_beyond_topics")["word"].to_list() == ["in novels"]
+    assert not how_far_apart(tested, MARKED.beyond_topics).select(pl.any_horizontal(pl.col(pl.Boolean)).any()).item()
 
 
 def test_a_words_evidence_never_calls_senses_stable_that_the_headline_says_moved():
